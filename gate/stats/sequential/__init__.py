@@ -1,0 +1,24 @@
+"""The sequential pass-rate test. docs/method.md gives the method and its proof."""
+
+from gate.stats.sequential.design import RateDesign, Stop
+from gate.stats.sequential.rule import (
+    default_max_items,
+    lower_bound,
+    next_horizon,
+    settled_by_count,
+    shortest_pass,
+    stratify,
+    walk,
+)
+
+__all__ = [
+    "RateDesign",
+    "Stop",
+    "default_max_items",
+    "lower_bound",
+    "next_horizon",
+    "settled_by_count",
+    "shortest_pass",
+    "stratify",
+    "walk",
+]
