@@ -1,0 +1,72 @@
+"""What every backend does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from gate.errors import InputError
+from gate.model import Access, Brief, Pace, SetAside, Submission, Task
+
+Settings = TypeVar("Settings", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    folder: Path
+    """Where the config is; relative paths start here."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    in_ci: bool = False
+
+    def secret(self, variable: str) -> str:
+        if value := self.environment.get(variable, "").strip():
+            return value
+        raise InputError(f"the environment variable {variable} is not set; set it and run again")
+
+
+class Backend(ABC, Generic[Settings]):
+    """One round's place on an annotation backend. Every call is safe to repeat.
+
+    A look at an open round calls `open`, `read`, stores the ratings, then calls `acknowledge`
+    and either `ensure` or `close`. `read` may also be called alone, and then changes nothing.
+    A fault is a BackendError. The constructor touches nothing.
+    """
+
+    pace: ClassVar[Pace]
+    poll_seconds: float = 30
+    """How long `gate run` sleeps between looks."""
+
+    def __init__(
+        self, settings: Settings, brief: Brief, surroundings: Surroundings, memo: dict[str, str]
+    ) -> None:
+        self.settings = settings
+        self.brief = brief
+        self.surroundings = surroundings
+        self.memo = memo
+        """Stored with the round after each look, and handed back on the next."""
+
+    @classmethod
+    def validate(cls, settings: Settings, surroundings: Surroundings) -> None:
+        """Raises InputError if the settings cannot work here. Makes no request."""
+
+    @abstractmethod
+    def open(self) -> Access:
+        """Finds or makes the round's place, and reopens it if it was closed."""
+
+    @abstractmethod
+    def read(self) -> list[Submission]:
+        """All that raters have sent, valid or not, and also after `close`."""
+
+    def acknowledge(self, set_aside: Sequence[SetAside]) -> None:
+        """All that `read` returned is now stored; `set_aside` is the part that does not count."""
+
+    @abstractmethod
+    def ensure(self, tasks: Sequence[Task]) -> None:
+        """Makes these tasks available. Any other need not be served; its ratings must be kept."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Tells raters that no more ratings are needed."""

@@ -1,0 +1,5 @@
+"""Arguments, environment and exit codes."""
+
+from gate.cli.group import main
+
+__all__ = ["main"]

@@ -1,0 +1,148 @@
+"""One question of a rubric: the answers that it allows, and which of them pass."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from gate.config.values import Section, Word, Words, fault, repeated
+
+SKIP = "skip"
+SIDES = ("A", "B", "tie")
+RESERVED_COLUMNS = ("task", "input", "output", "output_a", "output_b", "note", "second_look")
+
+_SPELLINGS = {
+    "yes_no": dict.fromkeys(("y", "true", "t", "1"), "yes")
+    | dict.fromkeys(("n", "false", "f", "0"), "no"),
+    "pairwise": {"left": "A", "right": "B", "same": "tie", "equal": "tie", "t": "tie"},
+}
+
+
+def _described(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: "" if text is None else text for name, text in value.items()}
+    if isinstance(value, list) and all(isinstance(name, str | int | float) for name in value):
+        if twice := repeated(map(str, value)):
+            raise fault(f"lists {twice} twice; remove one")
+        return dict.fromkeys(value, "")
+    return value
+
+
+def number_in(text: str) -> float | None:
+    """The number in a typed answer, whether 4, 4.0 or 4,0."""
+    is_number = re.fullmatch(r"[-+]?\d+([.,]\d{1,2}|\.\d+)?", text)
+    return float(text.replace(",", ".")) if is_number else None
+
+
+Described = Annotated[
+    dict[Word, str], BeforeValidator(_described), WithJsonSchema({"type": ["object", "array"]})
+]
+
+
+class Question(Section):
+    id: Word
+    """Names the question in sheets, ratings files and reports."""
+    ask: Annotated[str, Field(min_length=1)]
+    """The question as raters read it."""
+    type: Literal["yes_no", "scale", "choice", "pairwise"] = "yes_no"
+    """`pairwise` compares the output with its baseline, blind."""
+    levels: Described = Field(default_factory=dict)
+    """Each answer with its description. Words on a scale go worst first; the default is 1 to 5."""
+    options: Described = Field(default_factory=dict)
+    """The answers to a `choice` question, each with its description."""
+    passing: Annotated[Words | None, Field(alias="pass")] = None
+    """The answers that pass; one level of a scale means "at least". Without it, all pass."""
+    disqualifying: bool = False
+    """Asked first; a failing answer ends the item."""
+    weight: Annotated[float, Field(gt=0)] | None = None
+    """This scale's weight in the mean score."""
+
+    @cached_property
+    def answers(self) -> dict[str, str]:
+        """Each allowed answer with its description, a scale's worst first."""
+        given = self.levels or self.options
+        if self.type == "yes_no":
+            meanings = {self._respell(name): text for name, text in given.items()}
+            return {name: meanings.get(name, "") for name in ("yes", "no")}
+        if self.type == "pairwise":
+            return dict(zip(SIDES, ("A is better", "B is better", "Neither is"), strict=True))
+        if self.type == "scale" and not given:
+            return dict.fromkeys("12345", "")
+        if self.type == "scale" and all(number_in(name) is not None for name in given):
+            return dict(sorted(given.items(), key=lambda level: number_in(level[0]) or 0))
+        return given
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """What each level adds to a mean score: its number, or its rank if the levels are words."""
+        numbers = {name: n for name in self.answers if (n := number_in(name)) is not None}
+        if len(numbers) == len(self.answers):
+            return numbers
+        return {name: rank for rank, name in enumerate(self.answers, 1)}
+
+    @cached_property
+    def passing_answers(self) -> frozenset[str]:
+        names = list(self.answers)
+        if self.passing is None:
+            return frozenset(names)
+        passing = [name for text in self.passing if (name := self.read(text))]
+        if self.type == "scale" and len(passing) == 1:
+            return frozenset(names[names.index(passing[0]) :])
+        return frozenset(passing)
+
+    def read(self, typed: str) -> str | None:
+        """The allowed answer that a person meant, or None."""
+        if typed in self.answers:
+            return typed
+        text = self._respell(typed)
+        number = number_in(text)
+        matches = [
+            name
+            for name in self.answers
+            if name.casefold() == text.casefold()
+            or (number is not None and number_in(name) == number)
+        ] or [name for name, meaning in self.answers.items() if meaning.casefold() == text != ""]
+        return matches[0] if len(matches) == 1 else None
+
+    def _respell(self, typed: str) -> str:
+        text = " ".join(typed.split()).casefold()
+        number = number_in(text)
+        return _SPELLINGS.get(self.type, {}).get(text if number is None else f"{number:g}", text)
+
+    @model_validator(mode="after")
+    def _answers_are_usable(self) -> Self:
+        key = "options" if self.options else "levels"
+        given = self.levels or self.options
+        if self.id.casefold() in RESERVED_COLUMNS or not re.fullmatch(r"\w[\w .-]*", self.id):
+            raise fault(f"cannot be {self.id}; choose a plain word such as helpful", "id")
+        if self.levels and self.options:
+            raise fault("has both levels and options; keep one")
+        if self.type == "pairwise" and (given or self.passing or self.disqualifying):
+            raise fault("is pairwise, so thresholds.min_win_rate judges it; keep id, ask and type")
+        if self.type == "yes_no" and any(self._respell(n) not in ("yes", "no") for n in given):
+            raise fault("has more than yes and no; add type: scale or type: choice", key)
+        if len(self.answers) < 2:
+            raise fault("needs at least two answers; list them, such as options: [good, bad]")
+        spellings = [str(n) if (n := number_in(a)) is not None else a for a in self.answers]
+        if twice := repeated([*spellings, SKIP]):
+            raise fault(f"has {twice}, which is listed twice or reserved; rename it", key)
+        return self
+
+    @model_validator(mode="after")
+    def _rule_is_usable(self) -> Self:
+        allowed = ", ".join(self.answers)
+        for text in self.passing or ():
+            if self.read(text) is None:
+                raise fault(f"is {text}; write one of {allowed}", "pass")
+        if self.passing is not None and len(self.passing_answers) in (0, len(self.answers)):
+            raise fault(
+                f"must let some of {allowed} pass and others fail"
+                + ("; one level means that level or higher" if self.type == "scale" else ""),
+                "pass",
+            )
+        if self.disqualifying and self.passing is None:
+            raise fault("needs a pass rule; add one, such as pass: no", "disqualifying")
+        if self.weight and self.type != "scale":
+            raise fault("applies only to a scale; remove it, or use type: scale", "weight")
+        return self

@@ -1,0 +1,82 @@
+"""The whole config."""
+
+import re
+from datetime import timedelta
+from typing import Self
+
+from pydantic import model_validator
+
+from gate.config.backends import BackendSettings, SheetsSettings
+from gate.config.outputs import Outputs
+from gate.config.policy import Cost, MeanScores, Quality, Raters, Sample, Thresholds
+from gate.config.rubric import Rubric
+from gate.config.state import State
+from gate.config.values import Duration, EnvironmentVariable, Section, Word, Words, fault
+
+
+class Notify(Section):
+    webhook_env: EnvironmentVariable | None = None
+    """The environment variable that holds a Slack-compatible webhook's address."""
+
+
+class Config(Section):
+    name: Word = "gate"
+    """Tells this gate from others in the same folder or repository."""
+    outputs: Outputs
+    """The release's outputs: a path, or a mapping."""
+    watch: Words = ()
+    """Patterns for the files that determine the outputs. They then identify the round."""
+    rubric: Rubric
+    """What raters are told and asked."""
+    sample: Sample = Sample()
+    """Which items are rated."""
+    raters: Raters
+    """Who rates."""
+    thresholds: Thresholds = Thresholds()
+    """What a pass takes."""
+    quality: Quality = Quality()
+    """Checks on the raters."""
+    cost: Cost = Cost()
+    """Prices, and the spending cap."""
+    timeout: Duration = timedelta(hours=24)
+    """How long raters have, from the opening of the round."""
+    backend: BackendSettings = SheetsSettings()
+    """Where raters do their work."""
+    state: State = State()
+    """Where rounds are kept."""
+    notify: Notify = Notify()
+    """Notices when a round opens, nears its deadline and ends."""
+    publish_outputs: bool = False
+    """Allows outputs and notes in a public repository's artifacts, comments and logs."""
+
+    @property
+    def floor(self) -> float:
+        limits = self.thresholds
+        return limits.min_win_rate if self.rubric.comparison else limits.min_pass_rate
+
+    @property
+    def target(self) -> float:
+        halfway = round((self.floor + 1) / 2, 12)
+        if self.rubric.comparison:
+            return self.thresholds.target_win_rate or min(round(self.floor + 0.1, 12), halfway)
+        return self.thresholds.target_pass_rate or halfway
+
+    @model_validator(mode="after")
+    def _sections_fit_together(self) -> Self:
+        if not re.fullmatch(r"\w[\w .-]{0,59}", self.name):
+            raise fault("must be up to 60 letters, digits, spaces and . - _", "name")
+        raters = self.raters
+        is_never_shared = len(raters.names) == 1 or (raters.per_item == 1 and not raters.overlap)
+        if is_never_shared and self.thresholds.min_agreement is not None:
+            raise fault(
+                "never has two people rate one item, so agreement cannot be measured; "
+                "add a rater or an overlap, or set thresholds.min_agreement: null",
+                "raters",
+            )
+        if self.thresholds.min_mean_score != MeanScores() and not self.rubric.scored:
+            raise fault("needs a question of type: scale; add one", "thresholds", "min_mean_score")
+        if self.thresholds.confidence is None and self.sample.rate == 0:
+            raise fault("is 0, so nothing would be rated; write a share", "sample", "rate")
+        if self.sample.doubtful and not self.outputs.fields.judge:
+            raise fault("needs a judge; set outputs.fields.judge", "sample", "doubtful")
+        return self

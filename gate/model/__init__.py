@@ -1,0 +1,22 @@
+"""The types that every layer shares."""
+
+from gate.model.items import Item, Pool, Slice, Turn, as_text
+from gate.model.ratings import Rating
+from gate.model.rounds import Action, Draw, Issued, Origin, Round, Summary
+from gate.model.verdicts import (
+    Cause,
+    Check,
+    Outcome,
+    RaterRecord,
+    Settlement,
+    Standing,
+    Status,
+    Verdict,
+)
+from gate.model.work import Access, Brief, Card, Pace, SetAside, Submission, Task
+
+__all__ = [
+    "Access", "Action", "Brief", "Card", "Cause", "Check", "Draw", "Issued", "Item", "Origin",
+    "Outcome", "Pace", "Pool", "RaterRecord", "Rating", "Round", "SetAside", "Settlement",
+    "Slice", "Standing", "Status", "Submission", "Summary", "Task", "Turn", "Verdict", "as_text",
+]  # fmt: skip

@@ -1,0 +1,76 @@
+"""Outputs, as read from a file and as frozen in a round."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+KEY_BYTES = 16
+
+
+class Slice(StrEnum):
+    REGRESSION = "regression"
+    EDGE_CASES = "edge_cases"
+    RANDOM = "random"
+    DOUBTFUL = "doubtful"
+    GOLD = "gold"
+    ATTENTION = "attention"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    role: str
+    text: str
+
+
+Input = str | tuple[Turn, ...]
+Context = tuple[tuple[str, str], ...]
+
+
+def as_text(given: Input) -> str:
+    if isinstance(given, str):
+        return given
+    return "\n\n".join(f"{turn.role}: {turn.text}" for turn in given)
+
+
+@dataclass(slots=True)
+class Item:
+    id: str
+    key: str
+    """The digest of all that a rater sees of the item, in hex. Ratings belong to it."""
+    input: Input
+    output: str
+    baseline: str | None = None
+    context: Context = ()
+    tags: tuple[str, ...] = ()
+    judge: float | None = None
+    error: str | None = None
+    """Why the generation failed. Such an item fails without a rating."""
+    slice: Slice = Slice.RANDOM
+    stratum: int = 0
+    expected: float | None = None
+    """The right vote on a gold item or an attention check."""
+
+
+@dataclass(slots=True)
+class Pool:
+    """All of a release's outputs, one row each, with the text left on disk."""
+
+    source: str
+    keys: "NDArray[np.uint8]"
+    """Each row's `Item.key`, as KEY_BYTES columns."""
+    fetch: Callable[[Sequence[int]], list[Item]]
+    """The items in those rows, in that order."""
+    regression: Sequence[int] = ()
+    edge_cases: Sequence[int] = ()
+    judge: "NDArray[np.float64] | None" = None
+    """Higher is supposed to be better; NaN where the score is missing."""
+    inputs_digest: str = ""
+    """With `watch`: a digest of the ids, inputs and baselines that ignores row order."""
+
+    def __len__(self) -> int:
+        return len(self.keys)

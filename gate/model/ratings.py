@@ -1,0 +1,28 @@
+"""A rating, as stored."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(slots=True)
+class Rating:
+    key: str
+    rater: str
+    task: str
+    at: datetime
+    vote: float | None
+    """1 for a pass or a win, 0.5 for a tie, 0 for a fail or a loss, None for a skip."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """By question id. A comparison's is `output`, `baseline` or `tie`."""
+    note: str = ""
+    seconds: float | None = None
+    unclear: bool = False
+    flipped: bool = False
+    """In a comparison, the new output was side B."""
+    second_look: bool = False
+    attempt: int = 0
+    """How many times the item had been sent back by `gate rerate`."""
+    final: bool = False
+    reused_from: str | None = None
+    vetted: bool = False
+    """On a reused rating: its rater had met the quality checks of that round."""

@@ -1,0 +1,145 @@
+"""A round, and the short record of it that later rounds consult."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from gate.config import Config
+from gate.model.items import Item
+from gate.model.ratings import Rating
+from gate.model.verdicts import Outcome, Verdict
+from gate.model.work import Pace, SetAside
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Who or what asked for a verdict."""
+
+    actor: str = ""
+    lineage: str = ""
+    """The pull request or branch, such as `pr/12` or `branch/release-2`."""
+    commit: str = ""
+    sources: str = ""
+    """In CI: the commit's tree, which stands for the source files."""
+    ci_run: str = ""
+    ci_attempt: int = 1
+    author: str = ""
+    """The pull request's author."""
+    is_public: bool = False
+    """Logs, comments and artifacts can be read by anyone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A person's recorded step."""
+
+    kind: Literal["extend", "rerate", "override", "retry", "accept"]
+    by: str
+    at: datetime
+    reason: str = ""
+    item: str = ""
+    source: str = ""
+    """What carried it, such as a comment, so that it is never applied twice."""
+
+
+@dataclass(slots=True)
+class Issued:
+    key: str
+    rater: str | None
+    """None in a queue."""
+    at: datetime
+    second_look: bool = False
+    attempt: int = 0
+
+
+@dataclass(slots=True)
+class Draw:
+    """The part of a round that never changes."""
+
+    seed: str
+    outputs: int
+    pool: int
+    """How many outputs lie outside the two fixed slices."""
+    items: list[Item]
+    """In the order served: the random slice in draw order, with the others among its first."""
+    probes: list[Item] = field(default_factory=list)
+    """Gold items and attention checks, each kind in the order served."""
+    strata: tuple[int, ...] = ()
+
+
+@dataclass(slots=True)
+class Round:
+    id: str
+    identity: str
+    outputs_digest: str
+    config: Config
+    draw: Draw
+    pace: Pace
+    opened_at: datetime
+    deadline: datetime
+    max_items: int
+    watched: str = ""
+    horizon: int = 0
+    """How many random items have been handed out."""
+    fail_from: int = 0
+    """After `gate extend`: the test does not give up before this many random items."""
+    agreement_from: int = 0
+    """After `gate extend`: agreement is measured on at least this many random items."""
+    attempts: dict[str, int] = field(default_factory=dict)
+    newcomers: tuple[str, ...] = ()
+    recused: tuple[str, ...] = ()
+    issued: dict[str, Issued] = field(default_factory=dict)
+    ratings: list[Rating] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+    outcome: Outcome | None = None
+    """As of the last look, and frozen once `decided_at` is set."""
+    decided_at: datetime | None = None
+    actions: list[Action] = field(default_factory=list)
+    origins: list[Origin] = field(default_factory=list)
+    is_superseded: bool = False
+    is_closed: bool = False
+    """The backend has been told that no more ratings are needed."""
+    where: str = ""
+    caveats: tuple[str, ...] = ()
+    memo: dict[str, str] = field(default_factory=dict)
+    """What the backend and the integrations ask to have remembered."""
+
+    @property
+    def override(self) -> Action | None:
+        return next((action for action in self.actions if action.kind == "override"), None)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.override:
+            return Verdict.OVERRIDDEN
+        return self.outcome.verdict if self.outcome else Verdict.PENDING
+
+    @property
+    def raters(self) -> tuple[str, ...]:
+        names = self.config.raters.names
+        return tuple(name for name in names if name.casefold() not in self.recused)
+
+
+@dataclass(slots=True)
+class Summary:
+    id: str
+    identity: str
+    outputs_digest: str
+    rubric_digest: str
+    outputs: int
+    opened_at: datetime
+    asked_at: datetime
+    """When a run last turned to this round from another."""
+    decided_at: datetime | None
+    verdict: Verdict
+    is_superseded: bool
+    origins: list[Origin]
+    raters: list[str]
+    """Those who rated in it."""
+    keys: str
+    """The first characters of each key that was handed out, separated by spaces."""
+    rate: float | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.verdict == Verdict.PENDING and not self.is_superseded

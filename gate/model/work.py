@@ -1,0 +1,100 @@
+"""What passes between the gate and a backend. Nothing here says which item a task is about."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from gate.config import Rubric
+from gate.model.items import Context, Input
+
+
+class Pace(StrEnum):
+    BATCHES = "batches"
+    """Each task is for one named rater, and more work goes out when a batch is back."""
+    QUEUE = "queue"
+    """Any of a task's raters may take it, in order of position."""
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What a backend knows of a round."""
+
+    gate: str
+    round: str
+    rubric: Rubric
+    raters: tuple[str, ...]
+    deadline: datetime
+    newcomers: tuple[str, ...] = ()
+    """Raters who have never used this rubric, and so begin with its worked examples."""
+    break_after: timedelta = timedelta(minutes=90)
+    break_after_items: int = 100
+
+
+@dataclass(slots=True)
+class Card:
+    """All that a rater sees of one item."""
+
+    input: Input
+    outputs: tuple[str, ...]
+    """The output, or sides A and B of a comparison."""
+    context: Context = ()
+    second_look: str = ""
+    """On a split that nobody else can settle: what each of its raters said."""
+
+
+@dataclass(slots=True)
+class Task:
+    """Work that is wanted now. An id always shows the same card."""
+
+    id: str
+    position: float
+    """Tasks are served in this order. Later tasks may fall between earlier ones."""
+    raters: tuple[str, ...]
+    """Who may answer: one name in batches; in a queue, all who are eligible and had not yet."""
+    wanted: int
+    """How many of `raters` are needed."""
+    card: Card
+
+
+@dataclass(slots=True)
+class Submission:
+    """What one person sent for one task, as typed. The gate decides whether it counts."""
+
+    task: str
+    rater: str | None
+    """None if the backend cannot tell; the task's own rater is then assumed."""
+    place: str
+    """Where a person would find it, such as `ana-1.csv:7`. Unique within a read."""
+    answers: dict[str, str] = field(default_factory=dict)
+    note: str = ""
+    skipped: bool = False
+    unclear: bool = False
+    """The rater says that the guidelines do not cover the item."""
+    seconds: float | None = None
+    at: datetime | None = None
+    problem: str | None = None
+    """Why the backend knows that this cannot count, with the way out."""
+    final: bool = False
+    """Once stored, nothing replaces it."""
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """A submission that does not count."""
+
+    place: str
+    rater: str | None
+    reason: str
+    task: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """How raters reach their work."""
+
+    where: str
+    """A folder or an address. It goes into reports, so it holds no secret."""
+    private_links: dict[str, str] = field(default_factory=dict)
+    """Each rater's secret link. Shown in a local terminal, and never stored or reported."""
+    caveats: tuple[str, ...] = ()
+    """Sentences for the report."""

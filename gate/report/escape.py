@@ -1,0 +1,42 @@
+"""Keeps users' text as text, wherever it is written."""
+
+import json
+import re
+from typing import Any
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# CI runners obey `##[` anywhere, and `::name` where a line starts or has been wrapped.
+_RUNNER_COMMAND = re.compile(r"(?<!\w):(?=:)|:(?=:[a-z-]+(?: |::))|##(?=(?:vso)?\[)")
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def for_terminal(text: str) -> str:
+    """No escape sequence or CI log command survives."""
+    visible = _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+    return _RUNNER_COMMAND.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", visible)
+
+
+def as_json(document: Any) -> str:
+    """JSON that is safe to print in a CI log."""
+    return json.dumps(document, indent=2, allow_nan=False).replace("##[", "##\\u005b")
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(text[: limit * 4].split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else f"{line[: limit - 1]}…"
+
+
+def for_markdown(text: str) -> str:
+    """One line as a code span, where no mention, link, image or HTML is live."""
+    line = for_terminal(" ".join(text.split())).replace("<!--", f"<!{_ZERO_WIDTH_SPACE}--")
+    if not line:
+        return "*(empty)*"
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    padding = " " if len(fence) > 1 else ""
+    return f"{fence}{padding}{line}{padding}{fence}"
+
+
+def for_spreadsheet(text: str) -> str:
+    """A CSV cell that no spreadsheet reads as a formula."""
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠"))
+    return f"'{text}" if is_formula else text
