@@ -1,0 +1,78 @@
+"""A user's file as bytes, unpacked if need be, with every failure as an InputError."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from gate.errors import InputError, did_you_mean
+
+BLOCK_BYTES = 1 << 18
+MAX_PACKING_RATIO = 200
+ALWAYS_UNPACKED_BYTES = 256 << 20
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb", BLOCK_BYTES) as stream:
+            is_packed = stream.read(len(_GZIP)) == _GZIP
+            stream.seek(0)
+            if is_packed:
+                with io.BufferedReader(_Unpacked(path, stream), BLOCK_BYTES) as unpacked:
+                    yield unpacked
+            else:
+                yield stream
+    except FileNotFoundError:
+        beside = (other.name for other in path.parent.glob("*"))
+        hint = did_you_mean(path.name, beside) or "; check the path"
+        raise InputError(f"{path}: does not exist{hint}") from None
+    except IsADirectoryError:
+        raise InputError(f"{path}: is a folder; name a file in it") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+        raise InputError(f"{path}: is damaged or cut short ({error}); write it again") from None
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"{path}: cannot be read ({cause}); check the file") from None
+
+
+def is_archive(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return stream.read(len(_ZIP)) == _ZIP
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[ZipFile]:
+    with open_bytes(path) as stream, ZipFile(stream) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _unpacked_limit(path):
+            raise _too_packed(path)
+        yield archive
+
+
+def _unpacked_limit(path: Path) -> int:
+    return max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * path.stat().st_size)
+
+
+def _too_packed(path: Path) -> InputError:
+    return InputError(
+        f"{path}: unpacks to over {ALWAYS_UNPACKED_BYTES >> 20} MB and over {MAX_PACKING_RATIO} "
+        "times its size, which is the limit; if it is sound, save it as plain JSONL or CSV"
+    )
+
+
+class _Unpacked(gzip.GzipFile):
+    def __init__(self, path: Path, packed: IO[bytes]) -> None:
+        super().__init__(fileobj=packed)
+        self._path = path
+        self._limit = _unpacked_limit(path)
+
+    def readinto(self, buffer: Any) -> int:
+        if self.tell() > self._limit:
+            raise _too_packed(self._path)
+        return super().readinto(buffer)

@@ -1,0 +1,101 @@
+"""CSV, TSV and xlsx files as people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, cast
+
+from gate.errors import InputError
+from gate.files.headers import ROWS_SEARCHED, Header, find_header
+from gate.files.streams import BLOCK_BYTES, is_archive
+from gate.files.text import open_text
+
+MAX_CELL_CHARACTERS = 16 << 20
+_DELIMITERS = ",;\t|"
+_DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: Iterator[tuple[int, list[str]]]
+    """Each row's number as a spreadsheet shows it, and one cell for each column."""
+
+
+def read_table(path: Path, known: Collection[str], *, cut_long_rows: bool = False) -> Table:
+    """A CSV row with more cells than the header is an error, unless `cut_long_rows` is set."""
+    if is_archive(path):
+        from gate.files.workbooks import workbook_rows
+
+        rows, cut_long_rows = workbook_rows(path, known), True
+    else:
+        rows = _delimited_rows(path, known)
+    header = cast(Header, next(rows))
+    columns = header.columns(known, str(path))
+    if not columns:
+        raise InputError(f"{path}: is empty; it needs a row of column names, then the rows")
+    body = cast(Iterator[list[str]], rows)
+    return Table(columns, _fitted(body, header, len(columns), path, cut_long_rows))
+
+
+def _fitted(
+    rows: Iterator[list[str]], header: Header, width: int, path: Path, cut_long_rows: bool
+) -> Iterator[tuple[int, list[str]]]:
+    number = header.index + 1
+    names = header.cells[:width]
+    try:
+        for number, cells in enumerate(rows, header.index + 2):
+            if len(cells) != width:
+                if not cut_long_rows and "".join(cells[len(header.cells) :]).strip():
+                    raise InputError(
+                        f"{path}:{number}: has {len(cells)} cells under {width} columns; "
+                        "put double quotes around text that holds the separator"
+                    )
+                cells = cells[:width] + [""] * (width - len(cells))
+            if (cells[0].strip() or "".join(cells).strip()) and cells != names:
+                yield number, cells
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise InputError(
+                f"{path}:{number + 1}: has a cell of over {MAX_CELL_CHARACTERS:,} characters, "
+                "which is the limit; shorten it, or close its double quote"
+            ) from None
+        raise InputError(
+            f"{path}:{number + 1}: has a double quote that does not close its cell; "
+            'close it, and write a quote inside quoted text as ""'
+        ) from None
+
+
+def _delimited_rows(path: Path, known: Collection[str]) -> Iterator[Header | list[str]]:
+    """The header, then each row under it."""
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    with open_text(path) as stream:
+        delimiter, header = _layout(stream, known, path)
+        yield header
+        stream.seek(0)
+        if not _DECLARED_DELIMITER.fullmatch(stream.readline()):
+            stream.seek(0)
+        for _ in islice(csv.reader(stream, delimiter=delimiter), header.index + 1):
+            pass
+        is_padded = all(cell.startswith(" ") for cell in header.cells[1:] or [""])
+        yield from csv.reader(stream, delimiter=delimiter, skipinitialspace=is_padded, strict=True)
+
+
+def _layout(stream: IO[str], known: Collection[str], path: Path) -> tuple[str, Header]:
+    lines = list(io.StringIO(stream.read(BLOCK_BYTES) + "\n", newline=""))
+    if "\0" in lines[0]:
+        raise InputError(f"{path}: is not a table in a known format; save it as xlsx or UTF-8 CSV")
+    declared = _DECLARED_DELIMITER.fullmatch(lines[0])
+    layouts = []
+    for delimiter in declared[1] if declared else _DELIMITERS:
+        rows = csv.reader(lines[bool(declared) :], delimiter=delimiter)
+        layouts.append((delimiter, find_header(list(islice(rows, ROWS_SEARCHED)), known)))
+    # Where no name is known, text further down that is full of commas must not decide.
+    return max(
+        layouts,
+        key=lambda pair: (pair[1].matches, len(pair[1].cells) > 1, -pair[1].index, pair[1].fit),
+    )
