@@ -1,0 +1,101 @@
+"""Krippendorff's alpha at four levels. Items rated once play no part."""
+
+import numpy as np
+
+from gate.stats.agreement.disagreement import (
+    cell_pairs,
+    offsets_from_item_mean,
+    squared_differences,
+    unequal_pairs,
+)
+from gate.stats.agreement.resamples import Resamples, ratio
+from gate.stats.labels import Floats, Labels
+
+MAX_RATIO_VALUES = 10_000
+_ROUNDING = 1e-12
+_DISTANCES_AT_ONCE = 250_000
+
+
+def alpha_nominal(labels: Labels, resamples: Resamples) -> Floats:
+    counts = _counts(labels, resamples)
+    size = counts.sum(axis=1)
+    observed = _observed(labels, resamples, unequal_pairs(labels))
+    return _alpha(observed, size**2 - (counts**2).sum(axis=1), size)
+
+
+def alpha_interval(labels: Labels, resamples: Resamples) -> Floats:
+    item, value, _ = labels.cells
+    votes = _paired_votes(labels)
+    positions = labels.scale - labels.scale[value[votes.argmax()]]
+    size, first, second = (resamples.total(votes * positions[value] ** n, item) for n in range(3))
+    spread = size * second - first**2
+    expected = np.where(spread > _ROUNDING * size * second, 2 * spread, 0)
+    observed = _observed(labels, resamples, squared_differences(labels, positions))
+    return _alpha(observed, expected, size)
+
+
+def alpha_ordinal(labels: Labels, resamples: Resamples) -> Floats:
+    """Interval alpha on the values' mid-ranks."""
+    item, value, _ = labels.cells
+    votes = _paired_votes(labels)
+    ranks = _mid_ranks(np.bincount(value, votes, len(labels.scale)).astype(float))
+    differences = squared_differences(labels, ranks)
+    observed = _observed(labels, resamples, differences)
+
+    # A resample moves the ranks too. Its effect on the observed disagreement is taken to first
+    # order, which spares a pass over all ratings for each resample.
+    counts = _counts(labels, resamples)
+    moved = _mid_ranks(counts)
+    if whole := _observed(labels, Resamples.whole(labels), differences)[0]:
+        weights = labels.per_item / np.maximum(labels.per_item - 1, 1)
+        pull = 2 * weights[item] * votes * offsets_from_item_mean(labels, ranks)
+        observed *= (moved @ np.bincount(value, pull, len(ranks)) / whole) ** 2
+
+    size = counts.sum(axis=1)
+    return _alpha(observed, 2 * size * (counts * (moved - 0.5) ** 2).sum(axis=1), size)
+
+
+def alpha_ratio(labels: Labels, resamples: Resamples) -> Floats:
+    scale = labels.scale
+    if scale[0] < 0 or len(scale) > MAX_RATIO_VALUES:
+        return np.full(len(resamples.draws), np.nan)
+    item, value, votes = labels.cells
+    differences = np.zeros(len(labels.per_item))
+    for left, right in cell_pairs(labels):
+        distances = _ratio_distance(scale[value[left]], scale[value[right]])
+        pairs = 2 * votes[left] * votes[right]
+        differences += np.bincount(item[left], pairs * distances, len(differences))
+    counts = _counts(labels, resamples)
+    expected = np.zeros(len(counts))
+    step = _DISTANCES_AT_ONCE // len(scale)
+    for start in range(0, len(scale), step):
+        some = slice(start, start + step)
+        distances = _ratio_distance(scale[:, None], scale[some])
+        expected += (counts @ distances * counts[:, some]).sum(axis=1)
+    return _alpha(_observed(labels, resamples, differences), expected, counts.sum(axis=1))
+
+
+def _alpha(observed: Floats, expected: Floats, size: Floats) -> Floats:
+    return 1 - ratio(observed * (size - 1), expected)
+
+
+def _observed(labels: Labels, resamples: Resamples, differences: Floats) -> Floats:
+    return resamples.total(differences / np.maximum(labels.per_item - 1, 1))
+
+
+def _paired_votes(labels: Labels) -> Floats:
+    return labels.cells.votes * (labels.per_item > 1)[labels.cells.item]
+
+
+def _counts(labels: Labels, resamples: Resamples) -> Floats:
+    item, value, _ = labels.cells
+    return resamples.totals(_paired_votes(labels), item, value, len(labels.scale))
+
+
+def _mid_ranks(counts: Floats) -> Floats:
+    """From 0 to 1."""
+    return ratio(counts.cumsum(axis=-1) - counts / 2, counts.sum(axis=-1, keepdims=True))
+
+
+def _ratio_distance(left: Floats, right: Floats) -> Floats:
+    return ((left - right) / np.maximum(left + right, np.finfo(float).tiny)) ** 2

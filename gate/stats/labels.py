@@ -1,0 +1,48 @@
+"""The long table that feeds every statistic."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+
+
+class Cells(NamedTuple):
+    """How many raters gave each item each value, sorted by item and then value. No zeros."""
+
+    item: Ints
+    value: Ints
+    votes: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One question's ratings, a row each. A gap has no row, and no rater has two on an item."""
+
+    item: Ints
+    rater: Ints
+    value: Ints
+    """Indexes into `scale`."""
+    scale: Floats
+    """The numeric position of each declared category, used or not, in rising order."""
+
+    @cached_property
+    def per_item(self) -> Ints:
+        return np.bincount(self.item.astype(np.intp))
+
+    @cached_property
+    def per_rater(self) -> Ints:
+        return np.bincount(self.rater.astype(np.intp))
+
+    @cached_property
+    def cells(self) -> Cells:
+        width = max(len(self.scale), 1)
+        keys, votes = np.unique(self.item.astype(np.int64) * width + self.value, return_counts=True)
+        return Cells(*np.divmod(keys, width), votes.astype(float))
+
+    def sum_by_item(self, per_cell: Floats) -> Floats:
+        return np.bincount(self.cells.item, per_cell, len(self.per_item)).astype(float)
