@@ -11,7 +11,7 @@ import charset_normalizer
 from gate.errors import InputError
 from gate.files.streams import BLOCK_BYTES, open_bytes
 
-UTF_8 = "utf_8"
+UTF_8 = "utf_8_sig"
 
 
 def read_text(path: Path) -> str:
@@ -24,15 +24,18 @@ def read_text(path: Path) -> str:
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
     """The file as a stream, with its line endings untouched."""
+    encoding = encoding_of(path)
     with open_bytes(path) as stream:
-        encoding = _decode(_first_block_beyond_ascii(stream), path).encoding
-        stream.seek(0)
         try:
-            yield io.TextIOWrapper(
-                stream, "utf_8_sig" if encoding == UTF_8 else encoding, newline=""
-            )
+            yield io.TextIOWrapper(stream, encoding, newline="")
         except UnicodeError:
             raise InputError(f"{path}: mixes encodings; save all of it as UTF-8") from None
+
+
+def encoding_of(path: Path) -> str:
+    with open_bytes(path) as stream:
+        encoding = _decode(_first_block_beyond_ascii(stream), path).encoding
+    return UTF_8 if encoding == "utf_8" else encoding
 
 
 def _decode(data: bytes, path: Path) -> charset_normalizer.CharsetMatch:
@@ -42,7 +45,7 @@ def _decode(data: bytes, path: Path) -> charset_normalizer.CharsetMatch:
         steps=1,
         chunk_size=1,
         threshold=100,
-        cp_isolation=[UTF_8, "utf_16", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
     if match is None:
@@ -51,8 +54,9 @@ def _decode(data: bytes, path: Path) -> charset_normalizer.CharsetMatch:
 
 
 def _first_block_beyond_ascii(stream: IO[bytes]) -> bytes:
-    while (block := bytearray(stream.read(BLOCK_BYTES))) and block.isascii():
+    while (start := stream.read(BLOCK_BYTES)) and start.isascii():
         pass
+    block = bytearray(start)
     # Ending on two ASCII bytes cuts no character in half, in any of the encodings.
     while not block[-2:].isascii() and (more := stream.read(2)):
         block += more

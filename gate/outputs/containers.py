@@ -1,0 +1,89 @@
+"""Tells a file's type from its content, and finds the records in it."""
+
+import codecs
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from gate.errors import InputError
+from gate.files.headers import folded
+from gate.files.streams import is_archive, open_archive
+from gate.outputs.formats import FORMATS, PLAIN, format_of
+from gate.outputs.json_text import parse_values
+from gate.outputs.lookup import search
+from gate.outputs.sources import MAX_LINE_BYTES, JsonLines, Listed, Source, TableRows, Utf8File
+
+MAX_DOCUMENT_BYTES = 1 << 30
+_TABLE_SUFFIXES = {".csv", ".tsv"}
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+
+
+def open_source(path: Path, known: Collection[str], records: str | None = None) -> Source:
+    if is_archive(path):
+        with open_archive(path) as archive:
+            if any(name.startswith(("_journal/", "header.json")) for name in archive.namelist()):
+                return _listed([_inspect_log(archive, path)], path, known, records)
+        return TableRows(path, known).in_memory()
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _TABLE_SUFFIXES:
+        return TableRows(path, known)
+    if suffix in (".parquet", ".arrow", ".xls", ".pkl", ".yaml", ".yml"):
+        raise InputError(f"{path}: {suffix} files are not read; save it as JSONL, CSV or xlsx")
+    file = Utf8File(path)
+    with file.open() as stream:
+        lines = iter(lambda: stream.readline(MAX_LINE_BYTES), b"")
+        filled = filter(None, (line.removeprefix(codecs.BOM_UTF8).strip() for line in lines))
+        first, second = next(filled, b""), next(filled, b"")
+        if first and not first.startswith((b"{", b"[")) and suffix not in _JSON_SUFFIXES:
+            return TableRows(path, known)
+        if first.startswith(b"{") and first.endswith(b"}") and second.startswith(b"{"):
+            return JsonLines(file)
+        stream.seek(0)
+        data = stream.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise InputError(f"{path}: is one JSON document of over 1 GB, the limit; save it as JSONL")
+    return _listed(parse_values(data, str(path)), path, known, records)
+
+
+def _inspect_log(archive: ZipFile, path: Path) -> Any:
+    def member(name: str) -> Any:
+        values = parse_values(archive.read(name), f"{path}/{name}")
+        if len(values) != 1 or not isinstance(values[0], dict):
+            raise InputError(f"{path}: {name} is damaged; write the log again")
+        return values[0] | {"events": None}
+
+    # A sample that was retried is in the archive twice, and the later one counts.
+    names = dict.fromkeys(archive.namelist())
+    unfinished = {"status": "started", "eval": {"task": "unknown"}}
+    header = member("header.json") if "header.json" in names else unfinished
+    samples = [n for n in names if n.startswith("samples/") and n.endswith(".json")]
+    return header | {"samples": [member(n) for n in sorted(samples, key=lambda n: (len(n), n))]}
+
+
+def _listed(values: list[Any], path: Path, known: Collection[str], where: str | None) -> Listed:
+    records = _records_in(values[0], path, known, where) if len(values) == 1 else values
+    return Listed(f"{path}: record ", range(1, len(records) + 1), records)
+
+
+def _records_in(document: Any, path: Path, known: Collection[str], where: str | None) -> list[Any]:
+    if where:
+        if not isinstance(records := search(where, document), list):
+            raise InputError(f"{path}: has no list at {where}; correct outputs.records")
+        return records
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    for tool in FORMATS.values():
+        if tool.records and isinstance(records := search(tool.records, document), list):
+            shared = search(tool.shared, document)
+            if records or any(shared.values()):
+                return [shared | r if isinstance(r, dict) else r for r in records]
+    lists = [k for k, v in document.items() if isinstance(v, list) and v and type(v[0]) is dict]
+    wanted = set(map(folded, known)) - {"id", "tags", "error"}
+    if not lists or format_of(document) is not PLAIN or wanted & set(map(folded, document)):
+        return [document]
+    if len(lists) > 1:
+        raise InputError(
+            f"{path}: has several lists ({', '.join(lists)}); name one as outputs.records"
+        )
+    return list(document[lists[0]])

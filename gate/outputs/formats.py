@@ -1,0 +1,146 @@
+"""Each eval tool's file, as JMESPath expressions for the one reader."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gate.outputs.lookup import Record, search
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    is_record: str = "`false`"
+    """True of this format's records."""
+    records: str | None = None
+    """Where the records are, if the tool writes one JSON document."""
+    shared: str = "`{}`"
+    """Fields of the document that each record takes on."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    compared_input: str | None = None
+    """The input that two prompts have in common."""
+    show: tuple[str, ...] = ()
+    """Shown where a record has it."""
+    variants: Mapping[str, str] = field(default_factory=dict)
+    """What tells one release from another within the records."""
+    repeats_by: str | None = None
+    """The tool writes each output once for every value of this field."""
+    ends_with_output: bool = False
+    """The output is a conversation's last message, which may be someone else's."""
+    omits_failed_outputs: bool = True
+    """Otherwise a record with neither an output nor an error is bad input."""
+    unusable: Mapping[str, str] = field(default_factory=dict)
+    """What is wrong with a file if the expression is true of its first record."""
+
+
+PLAIN = Format("plain", "plain rows", omits_failed_outputs=False)
+
+CHAT = Format(
+    "chat",
+    "chat messages",
+    is_record="type(messages || conversations) == 'array' && !contains(keys(@), 'output')",
+    fields={
+        "input": "(messages || conversations)[:-1]",
+        "output": "(messages || conversations)[-1]",
+    },
+    ends_with_output=True,
+    omits_failed_outputs=False,
+)
+
+PROMPTFOO = Format(
+    "promptfoo",
+    "promptfoo results",
+    is_record="testIdx != `null` && promptIdx != `null`",
+    records="results.results || results.outputs",
+    fields={
+        "id": "testIdx",
+        "input": "prompt.raw || vars",
+        "output": "response.output",
+        # The record's own error is also set when an assertion fails.
+        "error": "response.error || (response.output == `null` && error)",
+        "judge": "score",
+        "tags": "testCase.metadata.tags",
+    },
+    compared_input="vars || testCase.vars",
+    variants={
+        "prompt": "prompt.label",
+        "provider": "provider.label || provider.id",
+        "column": "promptIdx",
+    },
+)
+
+INSPECT = Format(
+    "inspect",
+    "Inspect log",
+    is_record="epoch != `null` && type(output.choices) == 'array'",
+    records="eval.task && (samples || `[]`)",
+    shared="{model: eval.model, task: eval.task, status: status}",
+    fields={
+        "id": "(epoch > `1` && join('#', [to_string(id), to_string(epoch)])) || id",
+        "output": "(!error && output.choices[0].message) || `null`",
+        "error": "error.message || output.error",
+        "judge": "values(scores || `{}`)[0].value",
+        "tags": "metadata.tags",
+    },
+    show=("choices",),
+    variants={"model": "model"},
+    unusable={
+        "status && status != 'success'": (
+            "is the log of an eval that did not finish, so samples may be missing; "
+            "finish it with `inspect eval-retry`"
+        )
+    },
+)
+
+OPENAI_BATCH = Format(
+    "openai_batch",
+    "OpenAI Batch output",
+    is_record="custom_id != `null` && (response.status_code || contains(keys(@), 'error'))"
+    " && !contains(keys(@), 'output')",
+    fields={
+        "id": "custom_id",
+        "input": "request.messages || request.input || request.prompt",
+        "output": "response.body.choices[0].message || response.body.output"
+        " || response.body.choices[0].text",
+        "error": "error.message || error || response.body.error.message || response.body.error",
+    },
+)
+
+LM_EVAL = Format(
+    "lm_eval",
+    "lm-evaluation-harness samples",
+    is_record="doc_id != `null` && type(resps) == 'array'",
+    fields={
+        "id": "doc_id",
+        "input": "arguments.gen_args_0.arg_0 || arguments[0][0]",
+        "output": "resps[0][0]",
+        "judge": "not_null(exact_match, prompt_level_strict_acc, acc, f1, math_verify)",
+    },
+    repeats_by="filter",
+    unusable={
+        "type(resps[0][0]) == 'array'": (
+            "holds log-likelihoods, and no text to rate; use a task of type generate_until"
+        )
+    },
+)
+
+DEEPEVAL = Format(
+    "deepeval",
+    "DeepEval run",
+    is_record="name && (contains(keys(@), 'actualOutput') || metricsData)",
+    records="(testRunData || @) | (testCases || conversationalTestCases)"
+    " && [testCases, conversationalTestCases][]",
+    fields={
+        "id": "name",
+        "input": "turns[:-1] || input",
+        "output": "turns[-1] || actualOutput",
+        "judge": "avg(metricsData[].score || `[]`)",
+    },
+    ends_with_output=True,
+)
+
+FORMATS = {f.name: f for f in (PROMPTFOO, INSPECT, OPENAI_BATCH, LM_EVAL, DEEPEVAL, CHAT)}
+
+
+def format_of(record: Record) -> Format:
+    return next((f for f in FORMATS.values() if search(f.is_record, record)), PLAIN)

@@ -1,0 +1,83 @@
+"""Items with known answers, which test the raters."""
+
+from pathlib import Path
+
+from gate.config import Config
+from gate.config.outputs import Fields, Outputs
+from gate.errors import InputError
+from gate.model.items import Item, Slice
+from gate.outputs.display import scalar
+from gate.outputs.lookup import lookup
+from gate.outputs.reader import Reader
+from gate.outputs.rows import duplicate
+from gate.report.escape import one_line
+
+_EXPECTED = "expected"
+_VOTES = {"pass": 1.0, "fail": 0.0}
+_SYNONYMS = {
+    "pass": ("passed", "yes", "y", "true", "1", "good"),
+    "fail": ("failed", "no", "n", "false", "0", "bad"),
+}
+_SIDES = {"output": 1.0, "baseline": 0.0}
+
+
+def load_gold(config: Config, folder: Path) -> list[Item]:
+    if not config.quality.gold:
+        return []
+    if _EXPECTED in config.outputs.show:
+        raise InputError(
+            f"outputs.show has {_EXPECTED}, which in a gold file is the right answer; "
+            "rename that field of the outputs"
+        )
+    is_pairwise = config.rubric.comparison is not None
+    settings = Outputs(
+        path=config.quality.gold,
+        format="plain",
+        fields=Fields(input=None) if config.outputs.fields.input is None else Fields(),
+        show=config.outputs.show,
+    )
+    reader = Reader(settings, folder, is_pairwise=is_pairwise, also_known=[_EXPECTED])
+    read_expected = lookup(_EXPECTED, reader.records.fields)
+    items: dict[str, Item] = {}
+    places: dict[str, str] = {}
+    for _, batch in reader.records.scan():
+        rows = reader.rows(batch)
+        keys = rows.keys()
+        for index, answer in enumerate(read_expected(batch.records)):
+            item, place = rows.item(index, keys), batch.place(index)
+            if not reader.mapping.has_ids:
+                item.id = f"gold-{item.id}"
+            item.slice, item.expected = Slice.GOLD, _vote(scalar(answer), is_pairwise, place)
+            if item.id in places:
+                raise duplicate(item.id, places[item.id], place)
+            places[item.id] = place
+            first = items.setdefault(item.key, item)
+            if first.expected != item.expected:
+                raise InputError(
+                    f"{place}: is the same item as {places[first.id]} but expects another "
+                    "answer; keep one"
+                )
+            _check_can_be_rated(item, place)
+    reader.check_shown()
+    if not is_pairwise and all(item.expected for item in items.values()):
+        raise InputError(
+            f"{reader.records.name}: has no item with expected: fail, so a rater who passes "
+            "everything would score well; add some bad outputs"
+        )
+    return list(items.values())
+
+
+def _vote(answer: str, is_pairwise: bool, place: str) -> float:
+    votes, word = _SIDES if is_pairwise else _VOTES, answer.casefold()
+    word = next((usual for usual, others in _SYNONYMS.items() if word in others), word)
+    if word not in votes:
+        cause = f"{_EXPECTED} is {one_line(answer, 40)}" if answer else f"has no {_EXPECTED}"
+        raise InputError(f"{place}: {cause}; write {' or '.join(votes)}")
+    return votes[word]
+
+
+def _check_can_be_rated(item: Item, place: str) -> None:
+    if item.error:
+        raise InputError(f"{place}: has no output to rate; fill it in, or remove the row")
+    if item.output == item.baseline:
+        raise InputError(f"{place}: has the same output and baseline; change or remove it")

@@ -1,0 +1,123 @@
+"""The pool that a round is drawn from."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gate.config import Config
+from gate.errors import InputError
+from gate.model.items import KEY_BYTES, Item, Pool
+from gate.outputs.judge import Scores
+from gate.outputs.keys import digests, encoded
+from gate.outputs.records import Progress
+from gate.outputs.release import Release
+from gate.outputs.rows import Rows
+from gate.outputs.selection import Selector
+
+
+def load_pool(config: Config, folder: Path, progress: Progress | None = None) -> Pool:
+    """`progress` is called with the bytes read and the total."""
+    return pool_of(open_release(config, folder), config, folder, progress)
+
+
+def open_release(config: Config, folder: Path) -> Release:
+    is_pairwise = config.rubric.comparison is not None
+    if config.outputs.baseline and not is_pairwise:
+        raise InputError(
+            "outputs.baseline is set but no question compares; add one of type: pairwise, "
+            "or remove it"
+        )
+    return Release(config.outputs, folder, is_pairwise=is_pairwise)
+
+
+def pool_of(
+    release: Release, config: Config, folder: Path, progress: Progress | None = None
+) -> Pool:
+    reader = release.reader
+    regression, edge_cases = selectors = _selectors(release, config, folder)
+    by_tag = [selector for selector in selectors if selector.tags]
+    scores = Scores() if config.outputs.fields.judge else None
+    input_digests = bytearray()
+    has_difference = config.rubric.comparison is None
+    for start, rows in release.scan(progress):
+        for selector in selectors:
+            selector.add_ids(rows.ids, start)
+        tags = reader.tags(rows.batch) if by_tag else []
+        for selector in by_tag:
+            selector.add_tags(tags, start)
+        if scores:
+            scores.add(reader.mapping.values("judge", rows.batch))
+        if config.watch:
+            input_digests += _input_digests(rows, reader.mapping.has_ids)
+        has_difference = has_difference or _has_difference(rows)
+    for selector in selectors:
+        selector.check(release.name)
+    if not has_difference:
+        raise InputError(
+            f"{release.name}: every output is identical to its baseline, so the baseline "
+            "probably points at the outputs; point it at the earlier release"
+        )
+    judge = _judge(scores, release) if scores else None
+
+    def fetch(wanted: Sequence[int]) -> list[Item]:
+        items = release.fetch(wanted)
+        if judge is not None:
+            for row, item in zip(wanted, items, strict=True):
+                item.judge = None if np.isnan(judge[row]) else float(judge[row])
+        return items
+
+    return Pool(
+        source=release.name,
+        keys=np.frombuffer(release.keys, np.uint8).reshape(-1, KEY_BYTES),
+        fetch=fetch,
+        regression=sorted(regression.rows),
+        edge_cases=sorted(edge_cases.rows - regression.rows),
+        judge=judge,
+        inputs_digest=_unordered_digest(input_digests) if config.watch else "",
+    )
+
+
+def _selectors(release: Release, config: Config, folder: Path) -> list[Selector]:
+    selectors = [
+        Selector(config.sample.regression, "sample.regression", folder),
+        Selector(config.sample.edge_cases, "sample.edge_cases", folder),
+    ]
+    for selector in selectors:
+        if selector.places and not release.reader.mapping.has_ids:
+            raise InputError(
+                f"{selector.setting}: lists ids, but the rows of {release.name} have none; "
+                "give each an id, set outputs.fields.id, or select by tag"
+            )
+    return selectors
+
+
+def _has_difference(rows: Rows) -> bool:
+    pairs = zip(rows.outputs, rows.baselines, strict=True)
+    return any(output is not None and output != baseline for output, baseline in pairs)
+
+
+def _judge(scores: Scores, release: Release) -> NDArray[np.float64]:
+    judge = scores.finish()
+    if np.isnan(judge).all():
+        mapping = release.reader.mapping
+        name = mapping.names["judge"]
+        raise InputError(
+            f"{release.name}: no row has a score in {name}; correct or remove "
+            f"outputs.fields.judge{mapping.hint(name)}"
+        )
+    return judge
+
+
+def _input_digests(rows: Rows, has_ids: bool) -> bytes:
+    # Row numbers that stand in for ids would make the order of rows matter.
+    ids = rows.ids if has_ids else [""] * len(rows.ids)
+    return digests(encoded(zip(ids, rows.inputs, rows.baselines, strict=True)))
+
+
+def _unordered_digest(keys: bytearray) -> str:
+    ordered = np.frombuffer(keys, f"S{KEY_BYTES}")
+    ordered.sort()
+    return sha256(keys).hexdigest()

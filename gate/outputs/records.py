@@ -1,0 +1,129 @@
+"""The records of one release, across all of its files."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from gate.config.outputs import Outputs
+from gate.errors import InputError
+from gate.files.headers import folded
+from gate.outputs.batch_requests import find_requests
+from gate.outputs.containers import open_source
+from gate.outputs.display import scalar
+from gate.outputs.formats import CHAT, FORMATS, OPENAI_BATCH, PLAIN, Format, format_of
+from gate.outputs.lookup import Record, search
+from gate.outputs.paths import output_files
+from gate.outputs.sources import Batch, Mark
+from gate.outputs.variants import Picker
+
+Progress = Callable[[int, int], None]
+Address = tuple[int, Mark]
+"""A batch's source, by its position, and its mark there."""
+
+
+class Records:
+    def __init__(
+        self,
+        settings: Outputs,
+        folder: Path,
+        also_known: Collection[str] = (),
+        key: str = "outputs",
+    ) -> None:
+        self.name = str(folder / settings.path)
+        self.files = output_files(settings.path, folder)
+        self._key = key
+        self._stamps = list(map(_stamp, self.files))
+        named = filter(None, settings.fields.model_dump().values())
+        known = {*named, *settings.show, *settings.where, *also_known}
+        self._sources = [open_source(file, known, settings.records) for file in self.files]
+        firsts = [self._first_batch(index) for index in range(len(self.files))]
+        self.first = firsts[0]
+        self.fields = list(dict.fromkeys(k for b in firsts for r in b.records for k in r))
+        self.format = _format(settings, firsts)
+        self.requests = None
+        if self.format is OPENAI_BATCH:
+            self.requests = find_requests(settings.requests, self.files, folder)
+        where = dict(settings.where)
+        if (repeated := self.format.repeats_by) and repeated in self.first.records[0]:
+            where.setdefault(repeated, scalar(self.first.records[0][repeated]))
+        self._picker = Picker(where, self.format, self.fields)
+
+    def scan(self, progress: Progress | None = None) -> Iterator[tuple[Address, Batch]]:
+        sizes = [size for size, _ in self._stamps]
+        total, before = sum(sizes), 0
+        for index, size in enumerate(sizes):
+            for batch in self._sources[index].batches():
+                if progress:
+                    progress(before + min(batch.bytes_done, size), total)
+                if (picked := self._picked(batch)).records:
+                    yield (index, batch.mark), picked
+            before += size
+        if self.requests:
+            self._sources.append(self.requests.unanswered())
+            for batch in self._sources[-1].batches():
+                yield (len(sizes), batch.mark), self.joined(batch)
+        self._picker.check(self.name, f"{self._key}.where")
+        self.check_unchanged()
+        if progress:
+            progress(total, total)
+
+    def again(self, addresses: Iterable[Address]) -> Iterator[Batch]:
+        """The batches at those addresses, which are in order."""
+        self.check_unchanged()
+        for index, group in groupby(addresses, key=lambda address: address[0]):
+            for batch in self._sources[index].batches([mark for _, mark in group]):
+                yield self.joined(batch) if index == len(self.files) else self._picked(batch)
+
+    def joined(self, batch: Batch) -> Batch:
+        return self.requests.joined(batch) if self.requests else batch
+
+    def check_unchanged(self) -> None:
+        for file, stamp in zip(self.files, self._stamps, strict=True):
+            if _stamp(file) != stamp:
+                raise changed(str(file))
+
+    def _picked(self, batch: Batch) -> Batch:
+        return self._picker.pick(self.joined(batch))
+
+    def _first_batch(self, index: int) -> Batch:
+        for batch in self._sources[index].batches():
+            return batch
+        raise InputError(
+            f"{self.files[index]}: has no outputs; check the step that should have written them"
+        )
+
+
+def changed(source: str) -> InputError:
+    return InputError(f"{source}: changed while it was being read; run again once it is complete")
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, 0
+    return status.st_size, status.st_mtime_ns
+
+
+def _format(settings: Outputs, firsts: list[Batch]) -> Format:
+    if settings.format:
+        tools = [FORMATS.get(settings.format, PLAIN)] * len(firsts)
+    else:
+        tools = [_detected(batch.records[0], settings) for batch in firsts]
+    for batch, tool in zip(firsts, tools, strict=True):
+        if tool is not tools[0]:
+            raise InputError(
+                f"{batch.place(0)}: is in another format ({tool.title}) than {firsts[0].place(0)} "
+                f"({tools[0].title}); narrow the pattern in outputs.path"
+            )
+        for expression, fault in tool.unusable.items():
+            if search(expression, batch.records[0]):
+                raise InputError(f"{batch.prefix.rpartition(':')[0]}: {fault}")
+    return tools[0]
+
+
+def _detected(record: Record, settings: Outputs) -> Format:
+    tool = format_of(record)
+    # Messages beside an output of the user's own are the input, whole.
+    has_own_output = settings.fields.output != "output" or "output" in map(folded, record)
+    return PLAIN if tool is CHAT and has_own_output else tool
