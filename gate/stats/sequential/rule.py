@@ -1,31 +1,13 @@
-"""The pass-rate rule: where a sequence of outcomes stops."""
+"""The pass-rate rule: where a sequence of outcomes stops, and what it has shown."""
 
-import math
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gate.stats.sequential.design import RateDesign, Stop
-
-
-def stratify(scores: NDArray[np.float64]) -> tuple[NDArray[np.intp], tuple[int, ...]]:
-    return np.zeros(len(scores), np.intp), ()
-
-
-def _evidence(
-    y: NDArray[np.float64], pool: int, total: float, null: float, rate: float
-) -> NDArray[np.float64]:
-    offset = max(null * (1 - rate) / max(rate - null, 1e-9), 1e-9)
-    left = total - (np.cumsum(y) - y)
-    mean = np.maximum(left, 0) / (pool - np.arange(len(y)))
-    return np.where(left < y, np.inf, np.cumsum(np.log((y + offset) / (mean + offset))))
-
-
-def _passes(design: RateDesign, y: NDArray[np.float64], total: float) -> NDArray[np.bool_]:
-    null = max(design.floor_total - design.step, 0) / design.pool
-    evidence = _evidence(y, design.pool, total, null, design.target_total / design.pool)
-    return evidence >= (-math.log1p(-design.confidence) if design.confidence < 1 else math.inf)
+from gate.stats.sequential.design import Floats, Ints, RateDesign, Stop
+from gate.stats.sequential.failing import fails
+from gate.stats.sequential.passing import passes
 
 
 def walk(
@@ -36,48 +18,62 @@ def walk(
     pass_from: int = 0,
     fail_from: int = 0,
 ) -> Stop | None:
-    y = np.asarray(outcomes, float)
-    items, totals = np.arange(1, len(y) + 1), np.cumsum(y)
-    passes = _passes(design, y, design.floor_total - design.step)
-    passes &= items >= min(pass_from, design.pool)
-    against = _evidence(
-        1 - y, design.pool, design.pool - design.target_total, 1 - design.target, 1 - design.floor
-    )
-    fails = (against >= math.log(10)) & (totals / items < design.floor) & (items >= fail_from)
-    fails |= items - totals > design.pool - design.floor_total
-    stops = np.flatnonzero(passes | fails)
-    return Stop(not fails[stops[0]], int(stops[0]) + 1) if len(stops) else None
+    """The first boundary crossed along the draw order, if any.
+
+    `strata` are those of the drawn items, and may run on past `outcomes`. There is no pass before
+    item `pass_from`, and no fail before item `fail_from` unless the pool's count settles it.
+    """
+    values, groups = as_arrays(design, outcomes, strata)
+    totals = values.cumsum()
+    passed = passes(design, values, groups, design.floor_total - design.step)
+    passed[: _index(design, pass_from)] = False
+    failed = fails(design, totals)
+    failed[: _index(design, fail_from)] = False
+    failed |= _floor_out_of_reach(design, np.arange(1, len(totals) + 1) - totals)
+    (stops,) = (passed | failed).nonzero()
+    return Stop(not failed[stops[0]], int(stops[0]) + 1) if len(stops) else None
 
 
 def settled_by_count(design: RateDesign, outcomes: Sequence[float]) -> bool:
-    return len(outcomes) - sum(outcomes) > design.pool - design.floor_total
+    """Whether the pool would miss the floor even if every other item passed."""
+    return bool(_floor_out_of_reach(design, len(outcomes) - sum(outcomes)))
 
 
 def lower_bound(
     design: RateDesign, outcomes: Sequence[float], strata: Sequence[int] = (), *, pass_from: int = 0
 ) -> float:
-    y = np.asarray(outcomes, float)
-    low, high = 0, round(design.pool / design.step)
-    while low < high:
-        middle = (low + high) // 2
-        if _passes(design, y, middle * design.step)[
-            max(min(pass_from, design.pool) - 1, 0) :
-        ].any():
-            low = middle + 1
-        else:
-            high = middle
-    return low * design.step / design.pool
+    """The lowest pool rate that the same bets have not ruled out.
+
+    It reaches the floor exactly when these outcomes cross the pass boundary, from `pass_from` on.
+    """
+    values, groups = as_arrays(design, outcomes, strata)
+
+    def plausible(steps: int) -> bool:
+        ruled_out = passes(design, values, groups, steps * design.step)
+        return not ruled_out[_index(design, pass_from) :].any()
+
+    floor, top = round(design.floor_total / design.step), round(design.pool / design.step)
+    passed = floor == 0 or not plausible(floor - 1)
+    low, high = (floor, top) if passed else (0, floor - 1)
+    rate = bisect_left(range(top), True, low, high, key=plausible) / top
+    return max(rate, design.floor) if passed else rate
 
 
-def shortest_pass(design: RateDesign) -> int:
-    stop = walk(design, [1.0] * min(design.pool, 20_000))
-    return stop.items if stop else design.pool
+def as_arrays(
+    design: RateDesign, outcomes: Sequence[float], strata: Sequence[int]
+) -> tuple[Floats, Ints | None]:
+    count = len(outcomes)
+    if count > design.pool:
+        raise ValueError(f"{count} outcomes from a pool of {design.pool}")
+    if design.strata and len(strata) < count:
+        raise ValueError(f"{count} outcomes but only {len(strata)} strata")
+    groups = np.asarray(strata[:count], np.intp) if design.strata else None
+    return np.asarray(outcomes, np.float64), groups
 
 
-def default_max_items(design: RateDesign) -> int:
-    gap = max(design.target - design.floor, 1e-3)
-    return max(400, math.ceil(17 * design.floor * (1 - design.floor) / gap**2))
+def _index(design: RateDesign, item: int) -> int:
+    return max(min(item, design.pool) - 1, 0)
 
 
-def next_horizon(design: RateDesign, outcomes: Sequence[float], strata: Sequence[int] = ()) -> int:
-    return min(design.pool, len(outcomes) + math.ceil(1.3 * shortest_pass(design)))
+def _floor_out_of_reach(design: RateDesign, lost: Floats | float) -> np.ndarray | bool:
+    return lost > design.pool - design.floor_total
