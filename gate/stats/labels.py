@@ -1,6 +1,8 @@
 """The long table that feeds every statistic."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -46,3 +48,23 @@ class Labels:
 
     def sum_by_item(self, per_cell: Floats) -> Floats:
         return np.bincount(self.cells.item, per_cell, len(self.per_item)).astype(float)
+
+
+class Kind(StrEnum):
+    NUMBERS = "numbers"
+    ORDERED = "ordered words"
+    UNORDERED = "words"
+
+
+@dataclass(frozen=True, eq=False)
+class NamedLabels:
+    """One question's labels, with what each code stands for."""
+
+    question: str
+    labels: Labels
+    items: Sequence[str]
+    raters: Sequence[str]
+    values: Sequence[str | float]
+    kind: Kind
+    is_declared: bool
+    """The values are a declared scale, not merely those that occur."""

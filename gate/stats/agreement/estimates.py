@@ -59,15 +59,17 @@ def standard_error(name: str, labels: Labels) -> float:
 
 
 def intervals(names: Iterable[str], labels: Labels, seed: int) -> dict[str, tuple[float, float]]:
-    """95% percentile intervals, over the resamples in which each statistic is defined."""
-    found = {}
-    if _has_pairs(labels):
-        resamples = Resamples.bootstrap(labels, RESAMPLES, seed)
-        for name, values in _evaluate(list(names), labels, resamples).items():
-            if len(usable := np.sort(values[~np.isnan(values)])):
-                tail = len(usable) // 40
-                found[name] = float(usable[tail]), float(usable[-1 - tail])
-    return found
+    if not _has_pairs(labels):
+        return {}
+    resampled = _evaluate(list(names), labels, Resamples.bootstrap(labels, RESAMPLES, seed))
+    return {name: ends for name in resampled if (ends := percentile_interval(resampled[name]))}
+
+
+def percentile_interval(values: Floats) -> tuple[float, float] | None:
+    """The middle 95% of the resamples in which the statistic is defined."""
+    usable = np.sort(values[~np.isnan(values)])
+    tail = len(usable) // 40
+    return (float(usable[tail]), float(usable[-1 - tail])) if len(usable) else None
 
 
 def defined(values: Floats) -> float | None:
