@@ -10,6 +10,8 @@ from gate.model.ratings import Rating
 from gate.model.verdicts import Outcome, Verdict
 from gate.model.work import Pace, SetAside
 
+KEY_PREFIX = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -72,10 +74,13 @@ class Round:
     id: str
     identity: str
     outputs_digest: str
+    rubric_digest: str
     config: Config
     draw: Draw
     pace: Pace
     opened_at: datetime
+    asked_at: datetime
+    """When a run last turned to this round from another."""
     deadline: datetime
     max_items: int
     watched: str = ""
@@ -119,6 +124,31 @@ class Round:
         names = self.config.raters.names
         return tuple(name for name in names if name.casefold() not in self.recused)
 
+    def freeze(self, now: datetime) -> None:
+        """From here on, no edit changes the verdict or the ratings behind it."""
+        self.decided_at = self.decided_at or now
+        for rating in self.ratings:
+            rating.final = True
+
+    def summary(self) -> "Summary":
+        checks = self.outcome.checks if self.outcome else []
+        return Summary(
+            id=self.id,
+            identity=self.identity,
+            outputs_digest=self.outputs_digest,
+            rubric_digest=self.rubric_digest,
+            outputs=self.draw.outputs,
+            opened_at=self.opened_at,
+            asked_at=self.asked_at,
+            decided_at=self.decided_at,
+            verdict=self.verdict,
+            is_superseded=self.is_superseded,
+            origins=self.origins,
+            raters=sorted({rating.rater for rating in self.ratings}),
+            keys=" ".join(sorted({task.key[:KEY_PREFIX] for task in self.issued.values()})),
+            rate=next((check.value for check in checks if check.name.endswith("_rate")), None),
+        )
+
 
 @dataclass(slots=True)
 class Summary:
@@ -129,7 +159,6 @@ class Summary:
     outputs: int
     opened_at: datetime
     asked_at: datetime
-    """When a run last turned to this round from another."""
     decided_at: datetime | None
     verdict: Verdict
     is_superseded: bool

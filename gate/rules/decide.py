@@ -1,0 +1,111 @@
+"""The one decision: from a round and its ratings to a verdict and the work that is left."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from gate.model import Cause, Check, Outcome, Rating, Round, Slice, Status, Verdict
+from gate.rules.agreement import agreement_rule, waiting_check
+from gate.rules.observed import mean_score_check, observed_rate_check, regression_check
+from gate.rules.panel import Panel
+from gate.rules.rate import rate_rule
+from gate.rules.tally import Tally
+from gate.rules.tasks import Work, plan_work
+
+_PRECEDENCE = (Status.FAIL, Status.PENDING, Status.INCONCLUSIVE, Status.PASS, Status.OFF)
+
+
+@dataclass(slots=True)
+class Decision:
+    outcome: Outcome
+    work: Work
+    horizon: int
+
+
+def decide(round: Round, ratings: Sequence[Rating], now: datetime) -> Decision:
+    tally = Tally(Panel(round, ratings, now))
+    rate = rate_rule(tally)
+    checks = [rate.check, *_fixed_checks(tally), *_score_checks(tally, rate.check)]
+    random_items = rate.check.items
+    if _worst(checks) == Status.PENDING:
+        checks.append(waiting_check(tally))
+    else:
+        agreement, random_items = agreement_rule(tally, random_items, _would_pass(checks))
+        checks.append(agreement)
+    counted = tally.counted(random_items)
+    if round.draw.probes:
+        checks.append(_rater_check(tally, counted, _worst(checks)))
+
+    horizon = max(rate.horizon, random_items, round.horizon)
+    doubtful = tally.positions[Slice.DOUBTFUL]
+    for position in tally.counted(horizon) + doubtful:
+        tally.result(position)
+    work = Work()
+    if _worst(checks) == Status.PENDING:
+        work = plan_work(tally, sorted(tally.counted(max(rate.useful, random_items)) + doubtful))
+        if not work.tasks:
+            _give_up(checks, round)
+
+    checks.sort(key=lambda check: _PRECEDENCE.index(check.status))
+    # A round that checked nothing must not pass.
+    verdict = Verdict.INCONCLUSIVE if _worst(checks) == Status.OFF else Verdict(_worst(checks))
+    raters = {name: vetting.record for name, vetting in tally.panel.vetting.items()}
+    awaited = dict(Counter(name for task in work.tasks for name in task.raters))
+    outcome = Outcome(verdict, checks, tally.settlements, counted, raters, awaited)
+    return Decision(outcome, work, horizon)
+
+
+def _worst(checks: Sequence[Check]) -> Status:
+    return min((check.status for check in checks), key=_PRECEDENCE.index)
+
+
+def _would_pass(checks: Sequence[Check]) -> bool:
+    return _worst(checks) == Status.PASS
+
+
+def _fixed_checks(tally: Tally) -> list[Check]:
+    checks = [regression_check(tally)] if tally.positions[Slice.REGRESSION] else []
+    if edge_cases := tally.results(Slice.EDGE_CASES):
+        checks.append(observed_rate_check(Slice.EDGE_CASES, tally, edge_cases))
+    return checks
+
+
+def _score_checks(tally: Tally, rate: Check) -> list[Check]:
+    least = tally.round.config.thresholds.min_mean_score
+    wanted = [
+        (Slice.REGRESSION, None, least.regression),
+        (Slice.EDGE_CASES, None, least.edge_cases),
+        # Which random items count is known only once the rate has passed.
+        (Slice.RANDOM, rate.items, least.random if rate.status == Status.PASS else None),
+    ]
+    return [
+        mean_score_check(tally, slice, count, score)
+        for slice, count, score in wanted
+        if score is not None and tally.positions[slice]
+    ]
+
+
+def _rater_check(tally: Tally, counted: Sequence[int], so_far: Status) -> Check:
+    """Nobody's ratings carry a pass before they have met a gold item or an attention check."""
+    panel = tally.panel
+    used = [panel.ratings[index] for p in counted for index in tally.result(p).used]
+    raters = {rating.rater for rating in used}
+    untested = {rating.rater for rating in used if panel.needs_vetting(rating)}
+    if so_far == Status.PENDING or (untested and so_far == Status.PASS and not tally.is_expired):
+        status, cause = Status.PENDING, Cause.WAITING
+    elif untested and so_far == Status.PASS:
+        status, cause = Status.INCONCLUSIVE, Cause.DEADLINE
+    elif untested or not raters:
+        status, cause = Status.OFF, Cause.NOT_ASKED
+    else:
+        status, cause = Status.PASS, Cause.OBSERVED
+    return Check("rater_checks", status, cause, len(raters - untested), len(raters), len(raters))
+
+
+def _give_up(checks: Sequence[Check], round: Round) -> None:
+    """Ends a round that waits for ratings which nobody can be asked for."""
+    cause = Cause.UNSETTLED if round.config.cost.cap is None else Cause.SPENDING_CAP
+    for check in checks:
+        if check.status == Status.PENDING:
+            check.status, check.cause = Status.INCONCLUSIVE, cause

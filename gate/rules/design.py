@@ -1,0 +1,42 @@
+"""The sizes that a config and a pool imply for the random slice."""
+
+import math
+
+from gate.config import Config
+from gate.model import Draw, Slice
+from gate.stats.sequential import RateDesign, default_max_items, shortest_pass
+
+CLASSIC_RATE = 0.05
+
+
+def rate_design(config: Config, pool: int, strata: tuple[int, ...] = ()) -> RateDesign | None:
+    """None if there is no sequential test: in the classic mode, or with nothing to draw from."""
+    confidence = config.thresholds.confidence
+    if confidence is None or not pool:
+        return None
+    ties = config.rubric.comparison is not None
+    return RateDesign(pool, config.floor, config.target, confidence, ties, strata)
+
+
+def least_items(config: Config, pool: int) -> int:
+    rate = config.sample.rate
+    if rate is None:
+        rate = CLASSIC_RATE if config.thresholds.confidence is None else 0
+    return math.ceil(round(rate * pool, 9))
+
+
+def fewest_to_pass(config: Config, pool: int, strata: tuple[int, ...] = ()) -> int:
+    design = rate_design(config, pool, strata)
+    return max(least_items(config, pool), shortest_pass(design) if design else 0)
+
+
+def max_items(config: Config, pool: int) -> int:
+    if config.sample.max_items:
+        return min(config.sample.max_items, pool)
+    design = rate_design(config, pool)
+    least = least_items(config, pool)
+    return min(max(default_max_items(design) if design else 2 * least, least), pool)
+
+
+def drawn_items(draw: Draw) -> int:
+    return sum(item.slice == Slice.RANDOM for item in draw.items)

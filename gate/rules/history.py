@@ -1,0 +1,55 @@
+"""Which stored round a run belongs to, and what earlier rounds forbid."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from gate.model import Origin, Summary, Verdict
+
+CARRIED_PASS_LASTS = timedelta(days=7)
+
+
+def matching_round(
+    history: Sequence[Summary], identity: str, outputs_digest: str, now: datetime
+) -> Summary | None:
+    """With `watch`, a round on other outputs can share the identity; its pass lapses."""
+    same = [entry for entry in history if entry.identity == identity]
+    if exact := next((entry for entry in same if entry.outputs_digest == outputs_digest), None):
+        return exact
+    latest = max(same, key=lambda entry: entry.opened_at, default=None)
+    if latest and latest.verdict in (Verdict.PASS, Verdict.OVERRIDDEN):
+        return (
+            latest if now <= (latest.decided_at or latest.opened_at) + CARRIED_PASS_LASTS else None
+        )
+    return latest
+
+
+def round_of_earlier_attempt(history: Sequence[Summary], origin: Origin) -> Summary | None:
+    """The round that this CI run used before it was re-run, if there was exactly one."""
+    found = [
+        entry
+        for entry in history
+        if any(
+            origin.ci_run and seen.ci_run == origin.ci_run and seen.ci_attempt < origin.ci_attempt
+            for seen in entry.origins
+        )
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def blocked_on_same_sources(history: Sequence[Summary], origin: Origin) -> Summary | None:
+    """The latest finished round on these source files, if it blocked them."""
+    finished = [
+        entry
+        for entry in history
+        if origin.sources
+        and entry.verdict != Verdict.PENDING
+        and any(seen.sources == origin.sources for seen in entry.origins)
+    ]
+    latest = max(finished, key=lambda entry: entry.opened_at, default=None)
+    return latest if latest and latest.verdict != Verdict.PASS else None
+
+
+def in_lineage(history: Sequence[Summary], lineage: str) -> list[Summary]:
+    """The rounds of one pull request or branch, the one last asked for at the end."""
+    found = [e for e in history if any(origin.lineage == lineage for origin in e.origins)]
+    return sorted(found, key=lambda entry: entry.asked_at)

@@ -1,0 +1,34 @@
+"""One look at a round: take in what was sent, decide, and record both in the round."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from gate.model import Round, Submission, Task, Verdict
+from gate.rules.decide import decide
+from gate.rules.intake import admit
+
+
+def look(round: Round, submissions: Sequence[Submission], now: datetime) -> list[Task]:
+    """Updates the round in place, and returns the tasks that are wanted now."""
+    if round.decided_at:
+        # Late ratings change no verdict, but are kept for later rounds.
+        round.ratings, set_aside = admit(round, submissions, now)
+        round.set_aside = round.set_aside if round.is_closed else set_aside
+        round.freeze(now)
+        return []
+    while True:
+        round.ratings, round.set_aside = admit(round, submissions, now)
+        known = len(round.issued)
+        tasks = advance(round, now)
+        # If the state was lost, the backend already holds answers to tasks that seem new.
+        if len(round.issued) == known or not round.set_aside:
+            return tasks
+
+
+def advance(round: Round, now: datetime) -> list[Task]:
+    decision = decide(round, round.ratings, now)
+    round.outcome, round.horizon = decision.outcome, decision.horizon
+    round.issued |= decision.work.issued
+    if round.outcome.verdict != Verdict.PENDING:
+        round.freeze(now)
+    return decision.work.tasks

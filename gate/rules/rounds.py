@@ -1,0 +1,101 @@
+"""Opening a round, with the ratings that earlier rounds already hold for it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from gate.config import Config
+from gate.errors import InputError
+from gate.model import Draw, Pace, Rating, Round, Slice, Standing
+from gate.rules.design import fewest_to_pass, max_items
+from gate.rules.identity import digest, rubric_digest
+from gate.rules.intake import voice
+
+LEAST_OUTPUTS = 20
+
+
+def new_round(
+    config: Config, draw: Draw, pace: Pace, now: datetime, identity: str, outputs_digest: str
+) -> Round:
+    return Round(
+        id=digest(identity, outputs_digest)[:12],
+        identity=identity,
+        outputs_digest=outputs_digest,
+        rubric_digest=rubric_digest(config.rubric),
+        config=config,
+        draw=draw,
+        pace=pace,
+        opened_at=now,
+        asked_at=now,
+        deadline=now + config.timeout,
+        max_items=max_items(config, draw.pool),
+    )
+
+
+def require_enough_outputs(config: Config, source: str, count: int, last_count: int = 0) -> None:
+    least = config.sample.min_outputs or max(LEAST_OUTPUTS, (last_count + 1) // 2)
+    if count >= least:
+        return
+    if config.sample.min_outputs:
+        expected = f"sample.min_outputs is {least}"
+    elif least > LEAST_OUTPUTS:
+        expected = f"the last round had {last_count:,}"
+    else:
+        expected = f"at least {least} are expected"
+    raise InputError(
+        f"{source}: has {count:,} outputs, but {expected}; check that the generation step "
+        f"finished, or set sample.min_outputs: {count}"
+    )
+
+
+def require_a_chance(config: Config, draw: Draw, source: str) -> None:
+    """Refuses a budget that could not give a pass even if every item passed."""
+    fewest = fewest_to_pass(config, draw.pool, draw.strata)
+    if fewest > max_items(config, draw.pool):
+        raise InputError(
+            f"{source}: sample.max_items is {max_items(config, draw.pool)}, but a pass takes at "
+            f"least {fewest} random items; raise it, or remove it for the default"
+        )
+    fixed = sum(item.slice in (Slice.REGRESSION, Slice.EDGE_CASES) for item in draw.items)
+    ratings = (fewest + fixed) * config.raters.per_item
+    cost = config.cost
+    if cost.max_ratings is not None and cost.max_ratings < ratings:
+        raise InputError(
+            f"{source}: cost.cap pays for {cost.max_ratings} ratings, but a pass takes at least "
+            f"{ratings}; raise the cap"
+        )
+
+
+def reuse(round: Round, earlier: Iterable[Round]) -> None:
+    """Gives the round what was said of the same content under the same rubric, pass or fail."""
+    keys = {item.key for item in round.draw.items}
+    names = {name.casefold(): name for name in round.config.raters.names}
+    found = {voice(rating): rating for rating in round.ratings}
+    for source in sorted(earlier, key=lambda source: source.opened_at):
+        for rating in _reusable(source, keys):
+            name = names.get(rating.rater.casefold())
+            # Someone who is no longer a rater can never meet the check that their pass needs.
+            if name is None and rating.vote and round.draw.probes and not rating.vetted:
+                continue
+            rating.rater = name or rating.rater
+            kept = found.setdefault(voice(rating), rating)
+            kept.vetted |= rating.vetted and rating.vote == kept.vote
+    round.ratings = list(found.values())
+    for rating in round.ratings:
+        if rating.attempt > round.attempts.get(rating.key, 0):
+            round.attempts[rating.key] = rating.attempt
+
+
+def _reusable(source: Round, keys: set[str]) -> Sequence[Rating]:
+    records = source.outcome.raters if source.outcome else {}
+    standings = {name: record.standing for name, record in records.items()}
+    return [
+        replace(
+            rating,
+            final=True,
+            reused_from=rating.reused_from or source.id,
+            vetted=rating.vetted or standings.get(rating.rater) == Standing.CLEARED,
+        )
+        for rating in source.ratings
+        if rating.key in keys and standings.get(rating.rater) != Standing.SET_ASIDE
+    ]

@@ -1,0 +1,107 @@
+"""Whole rounds played through `decide`, with known answers in place of people."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from statistics import fmean
+
+from gate.config import Config
+from gate.model import Item, Pace, Pool, Rating, Round, Slice, Verdict
+from gate.rules.look import advance
+from gate.rules.rounds import new_round
+from gate.rules.sampling import Shuffle, draw
+
+_START = datetime(2000, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    vote: float
+    answers: dict[str, str] = field(default_factory=dict)
+    note: str = ""
+
+
+Answerer = Callable[[int, str, str], Answer | None]
+"""What a rater says, given the run's number, the item's key and the rater; None is a skip."""
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    verdict: Verdict
+    items: int
+    ratings: int
+    batches: int
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    runs: Sequence[Run]
+
+    def share(self, verdict: Verdict) -> float:
+        return fmean(run.verdict == verdict for run in self.runs)
+
+    @property
+    def items(self) -> float:
+        return fmean(run.items for run in self.runs)
+
+    @property
+    def ratings(self) -> float:
+        return fmean(run.ratings for run in self.runs)
+
+    @property
+    def batches(self) -> float:
+        return fmean(run.batches for run in self.runs)
+
+
+@dataclass(frozen=True, slots=True)
+class Simulation:
+    config: Config
+    pool: Pool
+    answer: Answerer
+    pace: Pace = Pace.QUEUE
+    gold: Sequence[Item] = ()
+    """Gold items and attention checks are always answered rightly."""
+
+    def replay(self, runs: int) -> Replay:
+        return Replay([self.play(number)[1] for number in range(runs)])
+
+    def play(self, number: int) -> tuple[Round, Run]:
+        drawn = draw(self.config, Shuffle(self.pool, str(number)), self.gold)
+        round = new_round(self.config, drawn, self.pace, _START, "simulation", drawn.seed)
+        probes = {probe.key: Answer(probe.expected or 0.0) for probe in drawn.probes}
+        probe_positions = []
+        batches = 0
+        while tasks := advance(round, now := _START + batches * _TICK):
+            batches += 1
+            for task in tasks:
+                issued = round.issued[task.id]
+                for rater in task.raters[: task.wanted]:
+                    rating = Rating(issued.key, rater, task.id, now, None)
+                    if issued.second_look:
+                        rating.second_look = True
+                    elif issued.key in probes:
+                        rating.vote = probes[issued.key].vote
+                        probe_positions.append(task.position)
+                    elif said := self.answer(number, issued.key, rater):
+                        rating.vote, rating.answers, rating.note = (
+                            said.vote,
+                            said.answers,
+                            said.note,
+                        )
+                    round.ratings.append(rating)
+        return round, Run(round.verdict, *self._cost(round, probe_positions), batches)
+
+    def _cost(self, round: Round, probe_positions: Sequence[float]) -> tuple[int, int]:
+        assert round.outcome is not None
+        results = round.outcome.settlements
+        if self.pace == Pace.BATCHES:
+            return len(results), sum(rating.vote is not None for rating in round.ratings)
+        # The verdict falls at the first item that settles it, whatever was rated after that. So
+        # the items up to there are just what looking after every item would have asked for.
+        items, counted = round.draw.items, round.outcome.counted
+        asked = {items[position].key for position in counted}
+        asked |= {item.key for item in items if item.slice == Slice.DOUBTFUL}
+        last = counted[-1] if counted else 0
+        probes = sum(position <= last for position in probe_positions)
+        return len(asked), sum(len(results[key].used) for key in asked) + probes

@@ -1,0 +1,115 @@
+"""The tasks that a round needs now."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from gate.model import Card, Issued, Item, Rating, Task
+from gate.rules.consensus import Need
+from gate.rules.identity import is_flipped
+from gate.rules.tally import Tally
+
+
+@dataclass(slots=True)
+class Work:
+    tasks: list[Task] = field(default_factory=list)
+    issued: dict[str, Issued] = field(default_factory=dict)
+    """Those of the tasks that the round has no record of yet."""
+
+
+def plan_work(tally: Tally, positions: Iterable[int]) -> Work:
+    planner = _Planner(tally)
+    for position in positions:
+        item = tally.items[position]
+        if tally.result(position).waiting:
+            for need in tally.needs[item.key]:
+                planner.add(item, position, need)
+    planner.add_probes()
+    return planner.affordable()
+
+
+class _Planner:
+    def __init__(self, tally: Tally) -> None:
+        self.tally, self.panel, self.round = tally, tally.panel, tally.round
+        self.tasks: dict[str, Task] = {}
+        self.records: dict[str, Issued] = {}
+
+    def add(self, item: Item, position: float, need: Need) -> None:
+        id = self.panel.task_id(item.key, need.raters[0], need.second_look)
+        if id in self.tasks:
+            return
+        rater = None if self.panel.is_queue else need.raters[0]
+        card = self._card(item, rater, need.second_look)
+        self.tasks[id] = Task(id, position, tuple(need.raters), need.wanted, card)
+        attempt = self.round.attempts.get(item.key, 0)
+        self.records[id] = Issued(item.key, rater, self.panel.now, need.second_look, attempt)
+
+    def add_probes(self) -> None:
+        panel = self.panel
+        ahead: dict[str, list[float]] = defaultdict(list)
+        for task in self.tasks.values() if panel.vetting else ():
+            for name in task.raters:
+                ahead[name].append(task.position)
+        # In a queue a rater does only their share of the tasks that are open to them.
+        share = self.round.config.raters.per_item / len(self.round.raters) if panel.is_queue else 1
+        unvetted = {rating.rater for rating in panel.ratings if panel.needs_vetting(rating)}
+        owing: dict[tuple[str, str], tuple[Item, list[float], list[str]]] = {}
+        for name, vetting in panel.vetting.items():
+            if name in panel.barred or not (ahead[name] or name in unvetted):
+                continue
+            places = ahead[name] or [0.0]
+            for owed in vetting.owed(len(ahead[name]) * share):
+                key = owed.probe.key
+                if (panel.task_id(key, name), name) in panel.spoiled:
+                    continue
+                index = min(max(int((owed.after - vetting.done) / share), 0), len(places) - 1)
+                entry = owing.setdefault(
+                    (key, "" if panel.is_queue else name), (owed.probe, [], [])
+                )
+                entry[1].append(places[index] - 0.5)
+                entry[2].append(name)
+        for probe, positions, names in owing.values():
+            self.add(probe, min(positions), Need(names, len(names)))
+
+    def affordable(self) -> Work:
+        round, work = self.round, Work()
+        left = round.config.cost.max_ratings
+        if left is not None:
+            # A sheet cannot be taken back, so every task on one is as good as spent.
+            fresh = sum(not rating.reused_from for rating in self.panel.ratings)
+            left -= fresh if self.panel.is_queue else len(round.issued)
+        for task in sorted(self.tasks.values(), key=lambda task: task.position):
+            is_new = task.id not in round.issued
+            if left is not None and (is_new or self.panel.is_queue):
+                if left <= 0:
+                    continue
+                task.wanted = min(task.wanted, left)
+                left -= task.wanted
+            work.tasks.append(task)
+            if is_new:
+                work.issued[task.id] = self.records[task.id]
+        return work
+
+    def _card(self, item: Item, rater: str | None, second_look: bool) -> Card:
+        outputs: tuple[str, ...] = (item.output,)
+        sides = {}
+        if self.round.config.rubric.comparison:
+            outputs = (item.output, item.baseline or "")
+            sides = {"output": "A", "baseline": "B"}
+            if is_flipped(self.round.draw.seed, item.key, rater):
+                outputs, sides = outputs[::-1], {"output": "B", "baseline": "A"}
+        card = Card(item.input, outputs, item.context)
+        if second_look:
+            first = self.tally.settlements[item.key].first
+            card.second_look = "\n".join(
+                [
+                    "You disagreed about this item. Read each other's notes, then answer again.",
+                    *(_as_said(self.panel.ratings[index], sides) for index in first),
+                ]
+            )
+        return card
+
+
+def _as_said(rating: Rating, sides: dict[str, str]) -> str:
+    answers = ", ".join(f"{id}: {sides.get(text, text)}" for id, text in rating.answers.items())
+    return f"{rating.rater} said {answers}." + (f" Note: {rating.note}" if rating.note else "")
