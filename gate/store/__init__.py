@@ -1,0 +1,5 @@
+"""Rounds, kept between runs."""
+
+from gate.store.rounds import Rounds, Store
+
+__all__ = ["Rounds", "Store"]

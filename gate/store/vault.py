@@ -23,3 +23,6 @@ class Vault(Protocol):
 
         `work` may be run again after a conflict. Its writes land whole and in order.
         """
+
+    def view(self, work: Callable[[Blobs], Result]) -> Result:
+        """Runs `work`, which only reads, on the latest state. Changes nothing."""

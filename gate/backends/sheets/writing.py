@@ -1,0 +1,69 @@
+"""From tasks to a new sheet."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from gate.config import Rubric
+from gate.config.questions import RESERVED_COLUMNS
+from gate.files.atomic import write_atomically
+from gate.model import Task, as_text
+from gate.report.escape import for_spreadsheet
+
+# Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two.
+CELL_LIMIT = 16_000
+LONG_TEXTS = "long-texts"
+
+_ILLEGAL_IN_CELLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_sheet(path: Path, rubric: Rubric, tasks: Sequence[Task]) -> None:
+    asked = [question.id for question in rubric.asked]
+    texts = [_texts(task, asked) for task in tasks]
+    shown = list(dict.fromkeys(column for row in texts for column in row))
+    rows = [
+        [task.id, *(_fit(path.parent, task, n, row.get(c, "")) for n, c in enumerate(shown, 1))]
+        + [""] * (len(asked) + 1)
+        for task, row in zip(tasks, texts, strict=True)
+    ]
+    header = ["task", *shown, *asked, "note"]
+    if path.suffix == ".xlsx":
+        from gate.backends.sheets.workbook import as_workbook
+
+        write_atomically(path, as_workbook(header, rows, rubric))
+    else:
+        write_atomically(path, _as_csv([header, *rows]))
+
+
+def _texts(task: Task, asked: Sequence[str]) -> dict[str, str]:
+    card = task.card
+    texts = {"input": as_text(card.input)}
+    taken = {column.casefold() for column in (*RESERVED_COLUMNS, *asked)}
+    for name, text in card.context:
+        texts[f"{name} (shown)" if name.casefold() in taken else name] = text
+    names = ("output",) if len(card.outputs) == 1 else ("output_a", "output_b")
+    texts |= zip(names, card.outputs, strict=True)
+    if card.second_look:
+        texts["second_look"] = card.second_look
+    return texts
+
+
+def _fit(folder: Path, task: Task, column: int, text: str) -> str:
+    """Text that is too long for a cell goes into a file, which the cell names."""
+    if len(text) > CELL_LIMIT:
+        name = f"{LONG_TEXTS}/{task.id}-{column}.txt"
+        write_atomically(folder / name, text.encode("utf-8-sig"))
+        text = f"[Too long for a cell. Read all of it in {name}]\n\n{text[:2000]}…"
+    return _ILLEGAL_IN_CELLS.sub("\ufffd", text)
+
+
+def _as_csv(rows: Sequence[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    header, *body = ([for_spreadsheet(cell) for cell in row] for row in rows)
+    csv.writer(text).writerow(header)
+    # Quoted, so that a program that also splits at semicolons cannot start a cell mid-text.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(body)
+    # Without the byte-order mark, Excel reads UTF-8 as a legacy code page.
+    return text.getvalue().encode("utf-8-sig")

@@ -1,0 +1,101 @@
+"""One gate's rounds, on any vault."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from gate.errors import InputError
+from gate.model import Draw, Round, Summary
+from gate.store.codec import decode, encode
+from gate.store.vault import Blobs, Result, Vault
+
+INDEX = "index.json"
+
+
+class Rounds:
+    """The stored rounds, for the length of one transaction."""
+
+    def __init__(self, vault: Vault, blobs: Blobs, draws: dict[str, Draw]) -> None:
+        self._vault, self._blobs, self._draws = vault, blobs, draws
+
+    @cached_property
+    def history(self) -> list[Summary]:
+        """Oldest first."""
+        data = self._blobs.read(INDEX)
+        return [] if data is None else decode(list[Summary], data, self._vault.describe(INDEX))
+
+    def holds(self, id: str) -> bool:
+        return self._blobs.read(_state(id)) is not None
+
+    def load(self, id: str) -> Round:
+        if id not in self._draws:
+            self._draws[id] = self._decode(Draw, _draw(id))
+        return self._decode(Round, _state(id), draw=self._draws[id])
+
+    def add(self, round: Round) -> None:
+        """Also writes the draw, which `save` takes to be unchanged."""
+        self._blobs.write(_draw(round.id), encode(Draw, round.draw))
+        self._draws[round.id] = round.draw
+        self.save(round)
+
+    def save(self, round: Round) -> None:
+        # The index goes last, so that after a crash it never names a round that is not there.
+        self._write(_state(round.id), encode(Round, round, exclude={"draw"}))
+        entries = {entry.id: entry for entry in self.history} | {round.id: round.summary()}
+        self.history = list(entries.values())
+        self._write(INDEX, encode(list[Summary], self.history))
+
+    def _write(self, name: str, data: bytes) -> None:
+        if self._blobs.read(name) != data:
+            self._blobs.write(name, data)
+
+    def _decode(self, kind: type[Result], name: str, **parts: object) -> Result:
+        return decode(kind, self._blobs.read(name), self._vault.describe(name), **parts)
+
+
+class Store:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._draws: dict[str, Draw] = {}
+
+    def transact(self, work: Callable[[Rounds], Result]) -> Result:
+        return self._vault.transact(lambda blobs: work(Rounds(self._vault, blobs, self._draws)))
+
+    def view(self, work: Callable[[Rounds], Result]) -> Result:
+        return self._vault.view(lambda blobs: work(Rounds(self._vault, blobs, self._draws)))
+
+    def history(self) -> list[Summary]:
+        return self.view(lambda rounds: rounds.history)
+
+    def update(self, id: str, change: Callable[[Round], Result]) -> tuple[Round, Result]:
+        """Applies `change`, which may be run more than once, to the latest copy of a round."""
+
+        def work(rounds: Rounds) -> tuple[Round, Result]:
+            round = rounds.load(id)
+            result = change(round)
+            rounds.save(round)
+            return round, result
+
+        return self.transact(work)
+
+    def find(self, id: str | None = None) -> Round:
+        """The round whose id starts so; by default the one that a run last asked for."""
+
+        def work(rounds: Rounds) -> Round:
+            if not rounds.history:
+                raise InputError("there is no round yet; open one with `gate run`")
+            newest_first = sorted(rounds.history, key=lambda entry: entry.asked_at)[::-1]
+            found = [entry.id for entry in newest_first if entry.id.startswith(id or "")]
+            if not found or (id and len(found) > 1):
+                latest = ", ".join(entry.id for entry in newest_first[:5])
+                raise InputError(f"no one round has the id {id}; the latest are {latest}")
+            return rounds.load(found[0])
+
+        return self.view(work)
+
+
+def _state(id: str) -> str:
+    return f"rounds/{id}.json"
+
+
+def _draw(id: str) -> str:
+    return f"rounds/{id}.draw.json"

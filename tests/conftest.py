@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.release import Release
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def outside_ci(monkeypatch):
+    """The gate acts differently in CI, which is where these tests may be running."""
+    for name in os.environ:
+        if name.startswith(("GITHUB_", "GITLAB_", "JENKINS_", "CI_")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def release(tmp_path):
+    return Release(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("GATE_TESTS_FORBID_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr[-1]}"
+    return report

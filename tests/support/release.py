@@ -1,0 +1,122 @@
+"""A release in a folder, with simulated raters who fill in its sheets."""
+
+import csv
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import yaml
+from click.testing import CliRunner
+
+from gate.cli import main
+from gate.model import Origin
+from gate.run.opening import open_round
+from gate.run.project import Project
+from gate.run.reporting import report_on
+from gate.run.waiting import wait_for_verdict
+
+CONFIG = {
+    "name": "bot",
+    "outputs": "outputs.jsonl",
+    "rubric": {"questions": [{"id": "ok", "ask": "Is it good?", "type": "yes_no", "pass": "yes"}]},
+    "raters": {"names": ["ana", "ben", "cy"]},
+}
+
+
+def careful(rater, row):
+    """Passes the good outputs, and so fails the bad ones and the attention checks."""
+    return "yes" if row["output"].startswith("good") else "no"
+
+
+def outputs(count=200, bad=0, version=""):
+    words = ["bad"] * bad + ["good"] * (count - bad)
+    return [
+        {"id": f"i{n}", "input": f"question {n}", "output": f"{word} answer {n}{version}"}
+        for n, word in enumerate(words)
+    ]
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_rows(path, rows):
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+@dataclass
+class Result:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+class Release:
+    def __init__(self, folder):
+        self.folder = folder
+        self.config_path = folder / "gate.yml"
+        self.now = datetime.now(UTC)
+        self.origin = Origin()
+        self.configure()
+        self.write_outputs(outputs())
+
+    def configure(self, **settings):
+        self.config_path.write_text(yaml.safe_dump(CONFIG | settings, sort_keys=False))
+        return self
+
+    def write_outputs(self, rows, name="outputs.jsonl"):
+        (self.folder / name).write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        return self
+
+    def gate(self, *arguments):
+        """Runs the command line, on the real clock."""
+        result = CliRunner().invoke(main, [*map(str, arguments), "-c", str(self.config_path)])
+        return Result(result.exit_code, result.stdout, result.stderr)
+
+    def project(self):
+        project = Project.load(self.config_path, {})
+        project.clock, project.origin = lambda: self.now, self.origin
+        return project
+
+    def look(self, **later):
+        """Runs one step, on a clock that moves by `later`."""
+        reason = later.pop("reason", "")
+        self.now += timedelta(**later or {"seconds": 1})
+        project = self.project()
+        opened = open_round(project, reason=reason)
+        stepper = wait_for_verdict(project, opened.round, timedelta(0))
+        return report_on(project, stepper.round, opened.notices + stepper.notices)
+
+    def round(self):
+        return self.project().store().find()
+
+    def sheets(self, rater="*"):
+        return sorted(self.folder.glob(f"sheets/*/{rater}-*.csv"))
+
+    def rows(self, rater="*"):
+        return [row for path in self.sheets(rater) for row in read_rows(path)]
+
+    def fill(self, answer=careful, rater="*"):
+        """Answers each blank row with `answer`'s text or columns; None leaves it blank."""
+        for path in self.sheets(rater):
+            rows = read_rows(path)
+            for row in rows:
+                if not row[list(row)[-2]] and (said := answer(path.stem.rsplit("-")[0], row)):
+                    row.update(said if isinstance(said, dict) else {list(row)[-2]: said})
+            write_rows(path, rows)
+
+    def finish(self, answer=careful):
+        for _ in range(25):
+            report = self.look()
+            if report.verdict != "pending":
+                return report
+            self.fill(answer)
+        raise AssertionError("the round never ended")
