@@ -1,5 +1,6 @@
 """Options and output that commands share."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,24 @@ import click
 
 from gate.report.escape import as_json, for_terminal
 
+
+def _duration(
+    context: click.Context, parameter: click.Parameter, text: str | None
+) -> timedelta | None:
+    from gate.config.values import parse_duration
+
+    try:
+        return None if text is None else parse_duration(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+wait_option = click.option(
+    "--wait",
+    metavar="DURATION",
+    callback=_duration,
+    help="Wait at most this long, such as 20m; 0 looks once. The default is until the deadline.",
+)
 config_option = click.option(
     "-c",
     "--config",

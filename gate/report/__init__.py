@@ -1,0 +1,1 @@
+"""What people read: one report model, its renderings, and the raters' guidelines."""

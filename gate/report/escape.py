@@ -40,3 +40,10 @@ def for_spreadsheet(text: str) -> str:
     """A CSV cell that no spreadsheet reads as a formula."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠"))
     return f"'{text}" if is_formula else text
+
+
+def for_markdown_prose(text: str) -> str:
+    """One line in ordinary type, where no mention, link, image or HTML is live."""
+    line = for_terminal(" ".join(text.split()))
+    inert = re.sub(r"[@#]|:(?=\S)|(?<=www)(?=\.)", rf"\g<0>{_ZERO_WIDTH_SPACE}", line)
+    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", inert)

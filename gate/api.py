@@ -1,0 +1,38 @@
+"""Running and replaying a gate from Python."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from gate.errors import GateError, InputError
+from gate.model import Pace, Verdict
+from gate.report.model import Report
+from gate.rules.simulation import Replay
+from gate.run.opening import open_round
+from gate.run.project import Project
+from gate.run.recordings import simulation_of
+from gate.run.reporting import report_on, save_report
+from gate.run.waiting import wait_for_verdict
+
+__all__ = ["GateError", "InputError", "Replay", "Report", "Verdict", "replay", "run"]
+
+
+def run(
+    config: str | Path = "gate.yml", *, wait: timedelta | None = None, reason: str = ""
+) -> Report:
+    """Opens or resumes the round, and waits for its verdict, or for at most `wait`."""
+    project = Project.load(Path(config))
+    opened = open_round(project, reason=reason)
+    stepper = wait_for_verdict(project, opened.round, wait)
+    report = report_on(project, stepper.round, opened.notices + stepper.notices)
+    save_report(report, project.state_folder)
+    return report
+
+
+def replay(
+    ratings: str | Path, config: str | Path = "gate.yml", *, runs: int = 1000, batches: bool = False
+) -> Replay:
+    """Runs the config's policy on recorded ratings, in `runs` draw orders. Touches no state."""
+    if runs < 1:
+        raise InputError(f"runs is {runs}; ask for at least 1")
+    pace = Pace.BATCHES if batches else Pace.QUEUE
+    return simulation_of(Project.load(Path(config)), Path(ratings), pace).replay(runs)

@@ -1,0 +1,41 @@
+"""What `extend`, `rerate` and `override` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from gate.cli.options import config_option, json_option, round_option
+from gate.cli.output import show
+from gate.model import Action
+from gate.run.acting import act
+from gate.run.origin import person
+from gate.run.project import Project
+from gate.run.reporting import report_on, save_report
+
+
+def action_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    by = click.option("--by", metavar="NAME", help="Who does this. The default is your git name.")
+    return config_option(round_option(by(json_option(command))))
+
+
+def record(
+    kind: Literal["extend", "rerate", "override"],
+    *,
+    config_path: Path,
+    round_id: str | None,
+    by: str | None,
+    wants_json: bool,
+    reason: str,
+    item: str = "",
+    more_items: int | None = None,
+) -> None:
+    """Exits 0 once the action is recorded; `gate run` gives the verdict's code."""
+    project = Project.load(config_path)
+    name = person(project.origin, project.folder) if by is None else by
+    action = Action(kind, name.strip(), project.clock(), reason.strip(), item)
+    stepper = act(project, project.store().find(round_id).id, action, more_items)
+    report = report_on(project, stepper.round, stepper.notices)
+    save_report(report, project.state_folder)
+    show(report, wants_json)

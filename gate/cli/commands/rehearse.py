@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from gate.cli.options import config_option, json_option
+from gate.cli.output import finish
+from gate.model import Pace
+from gate.report.build import build_report
+from gate.run.project import Project
+from gate.run.recordings import simulation_of
+
+
+@click.command("rehearse")
+@click.argument("ratings", type=click.Path(path_type=Path))
+@config_option
+@json_option
+def command(ratings: Path, config_path: Path, wants_json: bool) -> None:
+    """Play one round on recorded ratings, and show its report.
+
+    Nobody is asked to rate, and no state is touched.
+    """
+    round, _ = simulation_of(Project.load(config_path), ratings, Pace.BATCHES).play(0)
+    notice = f"This is a rehearsal: the ratings come from {ratings.name}, and nothing is recorded."
+    finish(build_report(round, notices=[notice]), wants_json)

@@ -1,0 +1,39 @@
+from datetime import timedelta
+from pathlib import Path
+
+import click
+
+from gate.cli.options import config_option, json_option, wait_option
+from gate.cli.output import finish
+from gate.cli.progress import reading_outputs, waiting_for_raters
+from gate.run.opening import open_round
+from gate.run.project import Project
+from gate.run.reporting import report_on, save_report
+from gate.run.waiting import wait_for_verdict
+
+
+@click.command("run")
+@config_option
+@wait_option
+@click.option(
+    "--reason", default="", help="In CI: why source files that were blocked get a new round."
+)
+@json_option
+def command(config_path: Path, wait: timedelta | None, reason: str, wants_json: bool) -> None:
+    """Open or resume the round, and wait for its verdict.
+
+    The report is also saved as report.md and report.json in .gate/NAME.
+    """
+    project = Project.load(config_path)
+    for name in ("report.json", "report.md"):
+        # A run that ends in an error must not leave an earlier pass to be picked up.
+        (project.state_folder / name).unlink(missing_ok=True)
+    with reading_outputs() as progress:
+        opened = open_round(project, progress, reason)
+    with waiting_for_raters() as watcher:
+        stepper = wait_for_verdict(
+            project, opened.round, wait, [] if wait == timedelta(0) else [watcher]
+        )
+    report = report_on(project, stepper.round, opened.notices + stepper.notices)
+    save_report(report, project.state_folder)
+    finish(report, wants_json)

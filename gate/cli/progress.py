@@ -1,0 +1,70 @@
+"""What `gate run` shows on standard error while it works."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+from gate.cli.options import say
+from gate.model import Pace
+from gate.report.build import moment
+from gate.report.escape import one_line
+from gate.run import opening
+from gate.run.step import Stepper
+from gate.run.waiting import Watcher
+
+LARGE_FILE = 20_000_000
+
+
+@contextmanager
+def _bar(*extra: DownloadColumn) -> Iterator[Progress]:
+    console = Console(stderr=True)
+    columns = BarColumn(), TextColumn("{task.description}", markup=False), *extra
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        yield bar
+
+
+@contextmanager
+def reading_outputs() -> Iterator[opening.Progress]:
+    with _bar(DownloadColumn()) as bar:
+        task = bar.add_task("Reading outputs", visible=False)
+        yield lambda done, total: bar.update(
+            task, completed=done, total=total, visible=total > LARGE_FILE
+        )
+
+
+@contextmanager
+def waiting_for_raters() -> Iterator[Watcher]:
+    told: set[str] = set()
+
+    def tell(message: str) -> None:
+        if message not in told:
+            told.add(message)
+            say(message)
+
+    def watch(stepper: Stepper) -> None:
+        round = stepper.round
+        if stepper.is_over or round.outcome is None:
+            return
+        tell(f"Round {round.id} is open until {moment(round.deadline)}: {round.where}")
+        for name, link in stepper.access.private_links.items() if stepper.access else ():
+            tell(f"  {name}: {link}")
+        tell("Waiting for raters. Ctrl-C loses nothing.")
+        for entry in round.set_aside:
+            tell(f"Set aside, {entry.place}: {one_line(entry.reason)}")
+        results = round.outcome.settlements.values()
+        settled = sum(not result.waiting for result in results)
+        awaited = ", ".join(sorted(round.outcome.awaited))
+        if round.pace == Pace.BATCHES and announced and len(round.issued) > announced[-1]:
+            say(f"There are new tasks. Now waiting for {awaited}.")
+        announced.append(len(round.issued))
+        text = f"{settled} of {len(results)} items settled; waiting for {awaited}"
+        bar.update(task, completed=settled, total=len(results), description=text)
+
+    announced: list[int] = []
+    with _bar() as bar:
+        task = bar.add_task("Looking at the round")
+        yield watch

@@ -1,0 +1,139 @@
+"""The one reason for a verdict, and what to do next."""
+
+from dataclasses import dataclass
+
+from gate.model import Cause, Check, Round, Slice, Standing, Verdict
+from gate.report.checks import METRIC_TITLES, counted, decimal, percent
+from gate.report.model import SliceLine
+
+Advice = tuple[str, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Commands:
+    """How the reader of this report gives each command."""
+
+    extend: str = "gate extend"
+    rerate: str = "gate rerate ID"
+    override: str = 'gate override --reason "..."'
+    resume: str = "Run `gate run` again to collect the ratings, or leave it waiting."
+
+
+def advise(round: Round, slices: dict[str, SliceLine], commands: Commands) -> Advice:
+    assert round.outcome is not None
+    lead = round.outcome.checks[0]
+    if override := round.override:
+        found = round.outcome.verdict
+        raters = "The raters had not finished" if found == Verdict.PENDING else f"It was {found}"
+        reason = f"{override.by} let this release through: {override.reason.rstrip('.')}."
+        return f"{reason} This is not a pass by raters. {raters}.", ["Deploy, if you agree."]
+    if round.verdict == Verdict.PASS:
+        return _passed(round, slices), ["Deploy."]
+    if round.verdict == Verdict.PENDING:
+        return _pending(round, commands)
+    last_resort = f"To ship anyway, on the record: `{commands.override}`."
+    explain = _failed if round.verdict == Verdict.FAIL else _inconclusive
+    reason, steps = explain(round, lead, slices, commands)
+    return reason, [*steps, last_resort]
+
+
+def _observed(round: Round, random: SliceLine) -> str:
+    items = counted(random.items, "random item")
+    if round.config.rubric.comparison:
+        results = f"won {random.passed}, tied {random.tied} and lost {random.failed}"
+        return f"Of {items}, the new outputs {results}"
+    return f"Raters passed {random.passed} of {items}"
+
+
+def _floor(round: Round) -> str:
+    floor = round.config.floor
+    if not round.config.rubric.comparison:
+        return f"at least {percent(floor)} of the outputs are good"
+    if floor < 0.5:
+        return (
+            f"the release is at most {100 * (0.5 - floor):.3g} points below even with the baseline"
+        )
+    return f"the release is better than the baseline, with a win rate of at least {percent(floor)}"
+
+
+def _passed(round: Round, slices: dict[str, SliceLine]) -> str:
+    if Slice.RANDOM not in slices:
+        return "Every output is a regression item or an edge case, and raters passed those slices."
+    observed = _observed(round, slices[Slice.RANDOM])
+    confidence = round.config.thresholds.confidence
+    if confidence is None:
+        floor = percent(round.config.floor)
+        return (
+            f"{observed}, which reaches {floor}. With confidence: null this carries no guarantee."
+        )
+    return f"{observed}. That shows, with {percent(confidence)} confidence, that {_floor(round)}."
+
+
+def _pending(round: Round, commands: Commands) -> Advice:
+    if round.is_superseded:
+        return "A newer round took this one's place before it was decided.", []
+    assert round.outcome is not None
+    steps = ["Ask the raters below to do their tasks.", commands.resume]
+    if round.set_aside:
+        steps.insert(0, "Have the answers that were set aside corrected.")
+    return f"Waiting for ratings from {', '.join(sorted(round.outcome.awaited))}.", steps
+
+
+def _failed(round: Round, lead: Check, slices: dict[str, SliceLine], commands: Commands) -> Advice:
+    steps = ["Read the failed items, fix the cause, and run the gate on the new outputs."]
+    needed = lead.threshold or 0
+    if lead.name.endswith((Slice.REGRESSION, Slice.EDGE_CASES)):
+        steps.append(f"If an item was misjudged, have it rated again: `{commands.rerate}`.")
+    if lead.name.startswith("mean_score_"):
+        slice = lead.name.removeprefix("mean_score_").replace("_", " ")
+        return f"The mean score ({slice}) is {decimal(lead.value)}, below {needed:g}.", steps
+    if lead.name == Slice.REGRESSION:
+        line = slices[lead.name]
+        return f"{line.failed} of {counted(line.items, 'regression item')} failed.", steps
+    if lead.name == Slice.EDGE_CASES:
+        line = slices[lead.name]
+        failed = f"{line.failed} of {counted(line.items, 'edge case')} failed"
+        return f"{failed}, which leaves them below {percent(needed)}.", steps
+    observed = _observed(round, slices[Slice.RANDOM])
+    if lead.cause == Cause.COUNTED:
+        return f"{observed}. The rest cannot bring the outputs up to {percent(needed)}.", steps
+    if lead.cause == Cause.OBSERVED:
+        return f"{observed}, which is below {percent(needed)}.", steps
+    steps.append(f"If you think the sample was unlucky, rate more: `{commands.extend}`.")
+    return f"{observed}, below the {percent(needed)} required, so rating stopped early.", steps
+
+
+def _inconclusive(
+    round: Round, lead: Check, slices: dict[str, SliceLine], commands: Commands
+) -> Advice:
+    assert round.outcome is not None
+    extend = f"`{commands.extend}`"
+    if lead.cause == Cause.DEADLINE:
+        return (
+            "The deadline passed before enough ratings came in. Nobody rejected this release.",
+            [f"Give the raters more time: {extend}. The ratings so far are kept."],
+        )
+    if lead.cause == Cause.SPENDING_CAP:
+        reason = "The spending cap was reached before the ratings showed an answer."
+        return reason, [f"Raise `cost.cap`, then {extend}."]
+    if lead.cause == Cause.BUDGET:
+        return (
+            f"{_observed(round, slices[Slice.RANDOM])}, the most allowed. "
+            f"That is too close to {percent(round.config.floor)} to call.",
+            [f"Rate more items: {extend}.", "Or fix the failed items' cause and try again."],
+        )
+    if lead.cause == Cause.DISAGREEMENT:
+        metric = METRIC_TITLES[round.config.thresholds.agreement_metric]
+        return (
+            f"The raters disagree too much for their pass to be trusted: {metric} is "
+            f"{decimal(lead.value)}, and {lead.threshold:g} is required.",
+            [
+                "Go through the disputed items with the raters, and put the rulings in the rubric.",
+                f"Or measure agreement on more items: {extend}.",
+            ],
+        )
+    steps = ["Add a rater to `raters.names` and run again. The ratings that count are kept."]
+    if any(record.standing == Standing.SET_ASIDE for record in round.outcome.raters.values()):
+        return "Too few raters could be relied on to settle the items.", steps
+    unsettled = counted(sum(line.open for line in slices.values()), "item")
+    return f"The answer rests on {unsettled} that raters skipped or could not agree on.", steps

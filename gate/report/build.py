@@ -1,0 +1,156 @@
+"""From a round to its report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from gate.model import Item, Outcome, Round, Settlement, Slice, Standing, Summary, Verdict, as_text
+from gate.report.advice import Commands, advise
+from gate.report.checks import SLICE_TITLES, check_line, counted
+from gate.report.escape import one_line
+from gate.report.model import (
+    ActionLine,
+    ItemLine,
+    Opinion,
+    RatingCounts,
+    Report,
+    SetAsideLine,
+    SliceLine,
+)
+from gate.rules.flags import flags
+
+WITHHELD = "(withheld: the repository is public)"
+_EXCERPT = 300
+
+
+def build_report(
+    round: Round,
+    earlier: Sequence[Summary] = (),
+    notices: Sequence[str] = (),
+    commands: Commands | None = None,
+) -> Report:
+    outcome = round.outcome
+    assert outcome is not None
+    items = [round.draw.items[position] for position in outcome.counted]
+    used = [
+        round.ratings[n] for key in {i.key for i in items} for n in outcome.settlements[key].used
+    ]
+    items += [item for item in round.draw.items if item.slice == Slice.DOUBTFUL]
+    slices = _slices(items, outcome)
+    reason, steps = advise(round, {line.name: line for line in slices}, commands or Commands())
+    is_open = round.verdict == Verdict.PENDING
+    # Raters can read an open round's report, and must not see each other's answers in it.
+    shown = [] if is_open else [(item, outcome.settlements[item.key]) for item in items]
+    set_aside = _set_aside(round, outcome)
+    return Report(
+        verdict=round.verdict,
+        reason=reason,
+        next_steps=steps,
+        gate=round.config.name,
+        round=round.id,
+        deadline=moment(round.deadline),
+        where=round.where,
+        is_comparison=round.config.rubric.comparison is not None,
+        checks=[check_line(round, check) for check in outcome.checks],
+        slices=slices,
+        failed=[item_line(round, item, result) for item, result in shown if not result.high],
+        disputed=[
+            item_line(round, item, result)
+            for item, result in shown
+            if result.high and (result.disputed or not (result.waiting or _is_settled(result)))
+        ],
+        ratings=RatingCounts(
+            spent=sum(r.vote is not None and not r.reused_from for r in round.ratings),
+            used=len(used),
+            reused=sum(bool(rating.reused_from) for rating in used),
+            set_aside=sum(line.ratings for line in set_aside),
+        ),
+        set_aside=set_aside,
+        flags=[] if is_open else flags(round),
+        awaited=dict(sorted(outcome.awaited.items())) if is_open else {},
+        actions=[ActionLine(a.kind, a.by, moment(a.at), a.reason, a.item) for a in round.actions],
+        earlier_rounds=dict(
+            Counter(
+                "abandoned" if e.verdict == Verdict.PENDING else e.verdict.value for e in earlier
+            )
+        ),
+        notices=[*notices, *round.caveats, *_unclear(round)],
+    )
+
+
+def without_text(report: Report) -> Report:
+    """For places that anyone can read: no input, output or note."""
+
+    def hidden(lines: list[ItemLine]) -> list[ItemLine]:
+        return [
+            replace(
+                line, input="", output=WITHHELD, ratings=[replace(o, note="") for o in line.ratings]
+            )
+            for line in lines
+        ]
+
+    return replace(report, failed=hidden(report.failed), disputed=hidden(report.disputed))
+
+
+def moment(time: datetime) -> str:
+    return time.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def result_word(round: Round, result: Settlement) -> str:
+    if not _is_settled(result):
+        return "unsettled"
+    words = ("lost", "tied", "won") if round.config.rubric.comparison else ("failed", "", "passed")
+    return words[int(2 * result.low)]
+
+
+def item_line(round: Round, item: Item, result: Settlement) -> ItemLine:
+    ratings = [round.ratings[index] for index in result.used]
+    output = item.output if item.error is None else f"The generation failed: {item.error}"
+    return ItemLine(
+        item.id,
+        item.slice,
+        result_word(round, result),
+        one_line(as_text(item.input), _EXCERPT),
+        one_line(output, _EXCERPT),
+        [Opinion(r.rater, r.answers, r.note, r.second_look) for r in ratings],
+    )
+
+
+def _is_settled(result: Settlement) -> bool:
+    return result.low == result.high
+
+
+def _slices(items: Sequence[Item], outcome: Outcome) -> list[SliceLine]:
+    lines = []
+    for slice, title in SLICE_TITLES.items():
+        results = [outcome.settlements[item.key] for item in items if item.slice == slice]
+        tally = Counter(result.low if _is_settled(result) else None for result in results)
+        if results:
+            counts = (tally[1.0], tally[0.5], tally[0.0], tally[None])
+            lines.append(SliceLine(slice, title, len(results), *counts))
+    return lines
+
+
+def _set_aside(round: Round, outcome: Outcome) -> list[SetAsideLine]:
+    lines = [SetAsideLine(entry.place, entry.rater, entry.reason) for entry in round.set_aside]
+    for name, record in outcome.raters.items():
+        if record.standing == Standing.SET_ASIDE:
+            misses = [
+                f"{seen - right} of {counted(seen, noun)}"
+                for noun, seen, right in (
+                    ("attention check", record.attention_seen, record.attention_right),
+                    ("gold item", record.gold_seen, record.gold_right),
+                )
+                if seen > right
+            ]
+            count = sum(r.rater == name and r.vote is not None for r in round.ratings)
+            reason = f"missed {' and '.join(misses)}, so their work went to others"
+            lines.insert(0, SetAsideLine(f"all {counted(count, 'rating')}", name, reason, count))
+    return lines
+
+
+def _unclear(round: Round) -> list[str]:
+    keys = {rating.key for rating in round.ratings if rating.unclear}
+    ids = list(dict.fromkeys(item.id for item in round.draw.items if item.key in keys))
+    return [f"Raters said that the guidelines do not cover: {', '.join(ids)}."] if ids else []

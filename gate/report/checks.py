@@ -1,0 +1,94 @@
+"""Each check in plain words."""
+
+import math
+
+from gate.config import Config
+from gate.model import Cause, Check, Round, Slice, Status
+from gate.report.model import CheckLine
+from gate.rules.design import least_items, rate_design
+from gate.stats.sequential import lower_bound
+
+SLICE_TITLES = {
+    Slice.REGRESSION: "Regression",
+    Slice.EDGE_CASES: "Edge cases",
+    Slice.RANDOM: "Random",
+    Slice.DOUBTFUL: "Judge unsure",
+}
+METRIC_TITLES = {
+    "percent": "raw agreement",
+    "alpha": "alpha",
+    "ac1": "AC1",
+    "fleiss": "Fleiss' kappa",
+    "cohen": "Cohen's kappa",
+}
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that a miss never reads as reaching its threshold."""
+    return f"{math.floor(round(share * 1000, 6)) / 10:g}%"
+
+
+def decimal(value: float | None) -> str:
+    return "undefined" if value is None else f"{math.floor(round(value * 100, 6)) / 100:.2f}"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def check_line(round: Round, check: Check) -> CheckLine:
+    line = CheckLine(check.name, "", check.status, check.value, check.threshold, "", "")
+    line.figures = {"items": check.items, **check.figures}
+    if check.name == "agreement":
+        _agreement(line, round.config, check)
+    elif check.name == "rater_checks":
+        line.title, line.needed = "Rater checks", "all"
+        line.found = f"{check.value:g} of {counted(check.items, 'rater')} tested and reliable"
+    elif check.name.startswith("mean_score_"):
+        line.title = f"Mean score, {check.name.removeprefix('mean_score_').replace('_', ' ')}"
+        line.found = "no scores yet" if check.value is None else decimal(check.value)
+        line.needed = f"{check.threshold:g}"
+    else:
+        _rate(line, round, check)
+    return line
+
+
+def _rate(line: CheckLine, round: Round, check: Check) -> None:
+    line.title = check.name.replace("_", " ").capitalize()
+    line.needed = "all" if check.name == Slice.REGRESSION else percent(check.threshold or 0)
+    if check.value is None:
+        line.found = "no random items" if check.status == Status.OFF else "nothing settled yet"
+        return
+    line.found = f"{percent(check.value)} of the settled items"
+    if check.name.endswith("_rate") and check.status != Status.PENDING:
+        bound = line.figures["lower_bound"] = _lower_bound(round, check.items)
+        if bound is not None and check.status == Status.PASS:
+            line.found += f"; at least {percent(bound)} overall"
+
+
+def _lower_bound(round: Round, count: int) -> float | None:
+    design = rate_design(round.config, round.draw.pool, round.draw.strata)
+    if design is None or round.outcome is None:
+        return None
+    items = [item for item in round.draw.items if item.slice == Slice.RANDOM][:count]
+    outcomes = [round.outcome.settlements[item.key].low for item in items]
+    strata = [item.stratum for item in items] if design.strata else []
+    return lower_bound(design, outcomes, strata, pass_from=least_items(round.config, design.pool))
+
+
+def _agreement(line: CheckLine, config: Config, check: Check) -> None:
+    metric = config.thresholds.agreement_metric
+    line.title = "Agreement"
+    line.needed = "" if check.threshold is None else f"{METRIC_TITLES[metric]} {check.threshold:g}"
+    raw = check.figures.get("percent")
+    if not check.figures:
+        line.found = "measured at the end"
+    elif raw is None:
+        line.found = "no item was rated by two people"
+    else:
+        others = {"alpha": check.figures["alpha"], "ac1": check.figures["ac1"], metric: check.value}
+        others.pop("percent", None)
+        figures = ", ".join(f"{METRIC_TITLES[name]} {decimal(v)}" for name, v in others.items())
+        line.found = f"raters agreed on {percent(raw)} ({figures})"
+        if check.cause == Cause.HARMLESS:
+            line.found += "; met because nearly all passed and no dispute could change the verdict"

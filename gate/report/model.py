@@ -1,0 +1,103 @@
+"""The report, which every rendering shows. Its fields are the keys of `--json`."""
+
+from dataclasses import dataclass, field
+
+from gate.model import Status, Verdict
+from gate.rules.flags import Flag
+
+
+@dataclass(slots=True)
+class CheckLine:
+    name: str
+    title: str
+    status: Status
+    value: float | None
+    threshold: float | None
+    found: str
+    needed: str
+    figures: dict[str, float | None] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class SliceLine:
+    name: str
+    title: str
+    items: int
+    passed: int
+    tied: int
+    failed: int
+    open: int
+
+
+@dataclass(slots=True)
+class Opinion:
+    rater: str
+    answers: dict[str, str]
+    note: str
+    second_look: bool
+
+
+@dataclass(slots=True)
+class ItemLine:
+    id: str
+    slice: str
+    result: str
+    input: str
+    output: str
+    ratings: list[Opinion]
+
+
+@dataclass(slots=True)
+class RatingCounts:
+    spent: int
+    """Given in this round, gold items and attention checks included."""
+    used: int
+    """Behind the checks, reused ones included."""
+    reused: int
+    set_aside: int
+
+
+@dataclass(slots=True)
+class SetAsideLine:
+    place: str
+    rater: str | None
+    reason: str
+    ratings: int = 1
+
+
+@dataclass(slots=True)
+class ActionLine:
+    kind: str
+    by: str
+    at: str
+    reason: str
+    item: str
+
+
+@dataclass(slots=True)
+class Report:
+    verdict: Verdict
+    reason: str
+    next_steps: list[str]
+    """Our own sentences, with commands in backticks. They hold no text of a user's."""
+    gate: str
+    round: str
+    deadline: str
+    where: str
+    is_comparison: bool
+    checks: list[CheckLine]
+    slices: list[SliceLine]
+    failed: list[ItemLine]
+    disputed: list[ItemLine]
+    ratings: RatingCounts
+    set_aside: list[SetAsideLine]
+    flags: list[Flag]
+    awaited: dict[str, int]
+    actions: list[ActionLine]
+    earlier_rounds: dict[str, int]
+    """Of the same pull request or branch, by verdict."""
+    notices: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return self.verdict.exit_code

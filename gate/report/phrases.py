@@ -1,0 +1,69 @@
+"""Words that the terminal and Markdown renderings share."""
+
+from gate.model import Status, Verdict
+from gate.report.checks import counted
+from gate.report.model import ActionLine, CheckLine, Opinion, Report
+
+HEADLINES = {
+    Verdict.PASS: "Passed",
+    Verdict.OVERRIDDEN: "Overridden",
+    Verdict.FAIL: "Failed",
+    Verdict.PENDING: "Waiting for raters",
+    Verdict.INCONCLUSIVE: "Inconclusive",
+}
+_STATUS_WORDS = {
+    Status.PASS: "met",
+    Status.FAIL: "failed",
+    Status.PENDING: "waiting",
+    Status.INCONCLUSIVE: "not met",
+    Status.OFF: "not used",
+}
+_ACTION_WORDS = {
+    "extend": "extended the round",
+    "rerate": "asked for new ratings of",
+    "override": "overrode the verdict",
+    "retry": "opened this round on source files that were already blocked",
+    "accept": "accepted the changes to the gate's config",
+}
+
+
+def status_word(report: Report, check: CheckLine) -> str:
+    is_cut_short = check.status == Status.PENDING and report.verdict != Verdict.PENDING
+    return "unfinished" if is_cut_short else _STATUS_WORDS[check.status]
+
+
+def slice_table(report: Report) -> list[list[str]]:
+    results = ["Won", "Tied", "Lost"] if report.is_comparison else ["Passed", "Failed"]
+    rows = [["Slice", "Items", *results, "Open"]]
+    for line in report.slices:
+        ties = [line.tied] if report.is_comparison else []
+        rows.append(
+            [line.title, *map(str, (line.items, line.passed, *ties, line.failed, line.open))]
+        )
+    return rows
+
+
+def opinion(said: Opinion) -> str:
+    answers = ", ".join(f"{id} {answer}" for id, answer in said.answers.items())
+    return f"{said.rater}{' (second look)' if said.second_look else ''}: {answers}"
+
+
+def action(line: ActionLine) -> str:
+    what = f"{_ACTION_WORDS[line.kind]} {line.item}".strip()
+    return f"{line.by} {what} at {line.at}" + (f": {line.reason}" if line.reason else "")
+
+
+def awaited(report: Report) -> str:
+    return ", ".join(f"{name} ({counted(n, 'task')})" for name, n in report.awaited.items())
+
+
+def footer(report: Report) -> str:
+    ratings = report.ratings
+    text = (
+        f"Round {report.round}. Ratings: {ratings.spent} spent, {ratings.used} used, "
+        f"{ratings.reused} reused, {ratings.set_aside} set aside."
+    )
+    if report.earlier_rounds:
+        verdicts = ", ".join(f"{n} {verdict}" for verdict, n in report.earlier_rounds.items())
+        text += f" Earlier rounds here: {verdicts}."
+    return text

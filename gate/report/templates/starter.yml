@@ -1,0 +1,42 @@
+# Paths are relative to this file. `gate schema` lists every setting.
+name: "{{ name }}"
+
+# JSONL, JSON, CSV or xlsx with the fields id, input and output, or your eval tool's own file.
+# For other names: {path: results.csv, fields: {input: question, output: answer}}
+outputs: outputs.jsonl
+
+# If outputs differ from one generation to the next, list the files that determine them.
+# A verdict then holds until one of those files changes.
+# watch: [prompts/*.txt, model.yml]
+
+rubric:
+  instructions: Judge each output as the person who asked would.
+  questions:
+    - id: acceptable
+      ask: Would you be happy for a customer to get this reply?
+      type: yes_no              # or scale, choice, pairwise
+      pass: yes
+    # - id: helpful
+    #   ask: How helpful is it?
+    #   type: scale
+    #   levels: {1: Useless, 2: Poor, 3: Partly, 4: Good, 5: Excellent}
+    #   pass: 4                 # at least
+  edge_cases:
+    empty output: Answer no.
+    wrong language: Answer no.
+    refusal: Answer yes only if the request should have been refused.
+
+# Hand-picked items, rated beside the random sample.
+# sample:
+#   regression: [refund-17]     # each must pass
+#   edge_cases: {tag: edge}     # together they must reach min_pass_rate
+
+raters:
+  names: [ana, ben, cy]         # two rate each item, and a third breaks a tie
+
+thresholds:
+  min_pass_rate: 0.85           # a worse release passes at most 1 time in 20
+
+timeout: 24h
+
+backend: {type: sheets, path: sheets}   # or {type: web} for a rating page

@@ -1,0 +1,91 @@
+"""The report for a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from gate.report import phrases
+from gate.report.escape import for_terminal, one_line
+from gate.report.model import ItemLine, Report
+
+MOST_LISTED = 8
+_COLOURS = {
+    "pass": "green",
+    "overridden": "magenta",
+    "fail": "red",
+    "pending": "yellow",
+    "inconclusive": "yellow",
+    "off": "dim",
+}
+
+
+def as_terminal(report: Report) -> RenderableType:
+    return Group(*_parts(report))
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(for_terminal(text), style)
+
+
+def _parts(report: Report) -> Iterator[RenderableType]:
+    headline = f"{phrases.HEADLINES[report.verdict]}: {report.gate}"
+    yield plain(headline, f"bold {_COLOURS[report.verdict]}")
+    yield plain(report.reason)
+    yield from (plain(notice, "yellow") for notice in report.notices)
+    yield from _section("Next", [plain(step) for step in report.next_steps])
+    if report.awaited:
+        awaited = f"{phrases.awaited(report)}, by {report.deadline}"
+        yield from _section("Awaited", [plain(awaited), plain(report.where)])
+    yield ""
+    yield _checks(report)
+    if report.slices:
+        yield ""
+        yield _table(*phrases.slice_table(report))
+    yield from _section("Failed items", [_item(line) for line in report.failed])
+    yield from _section("Disputed items", [_item(line) for line in report.disputed])
+    yield from _section(
+        "Set aside",
+        [plain(f"{s.place} ({s.rater or 'unknown'}): {s.reason}") for s in report.set_aside],
+    )
+    yield from _section("Worth a look", [plain(f"{f.rater} {f.detail}") for f in report.flags])
+    yield from _section("On the record", [plain(phrases.action(a)) for a in report.actions])
+    yield ""
+    yield plain(phrases.footer(report), "dim")
+
+
+def _section(title: str, entries: list[RenderableType]) -> Iterator[RenderableType]:
+    if entries:
+        yield Text(f"\n{title}", "bold")
+        yield from (Padding.indent(entry, 2) for entry in entries[:MOST_LISTED])
+    if len(entries) > MOST_LISTED:
+        yield Text(f"  and {len(entries) - MOST_LISTED} more; add --json to see all", "dim")
+
+
+def _table(header: list[str], *rows: list[str]) -> Table:
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table
+
+
+def _checks(report: Report) -> Table:
+    table = _table(["Check", "Result", "Found", "Needed"])
+    for index in (0, 1, 3):
+        table.columns[index].no_wrap = True
+    for check in report.checks:
+        result = plain(phrases.status_word(report, check), _COLOURS[check.status])
+        table.add_row(check.title, result, plain(check.found), check.needed)
+    return table
+
+
+def _item(line: ItemLine) -> RenderableType:
+    opinions = [
+        plain(phrases.opinion(said) + (f' "{one_line(said.note)}"' if said.note else ""))
+        for said in line.ratings
+    ]
+    title = plain(f"{one_line(line.id)} ({line.slice.replace('_', ' ')}, {line.result})", "cyan")
+    output = plain(one_line(line.output, 150) or "(empty)", "dim")
+    return Group(title, Padding.indent(Group(output, *opinions), 2))

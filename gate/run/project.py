@@ -1,0 +1,80 @@
+"""A config with all that surrounds it."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from gate.backends import Backend, Surroundings
+from gate.backends.registry import backend_class
+from gate.config import Config
+from gate.config.parse import parse_config
+from gate.errors import InputError
+from gate.files.text import read_text
+from gate.model import Brief, Origin, Round
+from gate.run.origin import detect_origin
+from gate.run.vaults import STATE_FOLDER, open_vault
+from gate.store import Store
+
+MAX_CONFIG_BYTES = 5_000_000
+
+
+@dataclass
+class Project:
+    config: Config
+    path: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+    origin: Origin = field(default_factory=Origin)
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    sleep: Callable[[float], None] = time.sleep
+    _store: Store | None = None
+
+    @classmethod
+    def load(cls, path: Path, environment: Mapping[str, str] = os.environ) -> Self:
+        if not path.is_file():
+            raise InputError(f"{path}: no such config; run `gate init`, or name one with --config")
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise InputError(f"{path}: is over {MAX_CONFIG_BYTES:,} bytes; is it the right file?")
+        config = parse_config(read_text(path), str(path))
+        return cls(config, path, environment, detect_origin(environment, path.parent))
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    @property
+    def state_folder(self) -> Path:
+        return self.folder / STATE_FOLDER / self.config.name
+
+    @property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.folder, self.environment, in_ci=bool(self.origin.lineage))
+
+    def store(self) -> Store:
+        self._store = self._store or Store(open_vault(self.config, self.surroundings))
+        return self._store
+
+    def backend(self, round: Round) -> Backend[Any]:
+        settings = round.config.backend
+        return backend_class(settings)(settings, brief(round), self.surroundings, dict(round.memo))
+
+    def may_read(self, round: Round) -> bool:
+        """A stored round may name a server that this config does not; no secret is sent there."""
+        return round.config.backend == self.config.backend or round.config.backend.type == "sheets"
+
+
+def brief(round: Round) -> Brief:
+    config = round.config
+    return Brief(
+        gate=config.name,
+        round=round.id,
+        rubric=config.rubric,
+        raters=round.raters,
+        deadline=round.deadline,
+        newcomers=round.newcomers,
+        break_after=config.quality.break_after,
+        break_after_items=config.quality.break_after_items,
+    )

@@ -1,0 +1,31 @@
+"""A round's report, as fits the place where it will be read."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from gate.files.atomic import write_atomically
+from gate.model import Round
+from gate.report.advice import Commands
+from gate.report.build import build_report, without_text
+from gate.report.escape import as_json
+from gate.report.markdown import as_markdown
+from gate.report.model import Report
+from gate.rules.history import in_lineage
+from gate.run.project import Project
+
+
+def report_on(
+    project: Project, round: Round, notices: Sequence[str] = (), commands: Commands | None = None
+) -> Report:
+    lineage = in_lineage(project.store().history(), project.origin.lineage)
+    earlier = [e for e in lineage if e.id != round.id and e.opened_at <= round.asked_at]
+    report = build_report(round, earlier, notices, commands)
+    if project.origin.is_public and not project.config.publish_outputs:
+        return without_text(report)
+    return report
+
+
+def save_report(report: Report, folder: Path) -> None:
+    write_atomically(folder / "report.json", f"{as_json(asdict(report))}\n".encode())
+    write_atomically(folder / "report.md", as_markdown(report).encode())

@@ -1,0 +1,25 @@
+"""Where a round stands, without changing anything."""
+
+from gate.errors import GateError
+from gate.model import Verdict
+from gate.report.model import Report
+from gate.rules.look import look
+from gate.run.project import Project
+from gate.run.reporting import report_on
+
+
+def status(project: Project, round_id: str | None = None) -> Report:
+    round = project.store().find(round_id)
+    if round.decided_at or round.is_superseded or not project.may_read(round):
+        return report_on(project, round)
+    now, issued = project.clock(), len(round.issued)
+    try:
+        look(round, project.backend(round).read(), now)
+    except GateError as error:
+        return report_on(project, round, [f"This is as of the last run, because: {error}"])
+    notices = []
+    if round.verdict != Verdict.PENDING:
+        notices.append("This verdict is not recorded until the next `gate run`.")
+    elif len(round.issued) > issued:
+        notices.append("There is more work, which the next `gate run` hands out.")
+    return report_on(project, round, notices)

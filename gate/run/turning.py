@@ -1,0 +1,87 @@
+"""Making a round the current one of its pull request or branch, without losing a rating."""
+
+from gate.backends.registry import backend_class
+from gate.errors import GateError, InputError
+from gate.model import Round, Summary
+from gate.model.rounds import KEY_PREFIX
+from gate.rules.history import in_lineage
+from gate.rules.look import advance
+from gate.rules.rounds import reuse
+from gate.run.project import Project
+from gate.run.step import Stepper
+from gate.store import Rounds
+
+
+def collect_earlier(project: Project, resuming: str | None = None) -> list[str]:
+    """Stores what raters have sent to the round or backend that this run is about to leave."""
+    latest = in_lineage(project.store().history(), project.origin.lineage)[-1:]
+    if not latest:
+        return []
+    round = project.store().find(latest[0].id)
+    is_staying = round.id == resuming and round.config.backend == project.config.backend
+    if is_staying or not round.issued or not project.may_read(round):
+        return []
+    try:
+        Stepper(project, round).collect()
+    except GateError as error:
+        return [f"The last ratings of round {round.id} could not be read: {error}"]
+    return []
+
+
+def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False) -> Round:
+    now, origin = project.clock(), project.origin
+    lineage = in_lineage(rounds.history, origin.lineage)
+    is_turning = not lineage or lineage[-1].id != round.id
+    if origin not in round.origins:
+        round.origins.append(origin)
+    if is_turning:
+        round.asked_at = now
+    if not round.decided_at:
+        _adopt_config(project, round)
+        round.is_superseded = round.is_closed = False
+        if is_turning:
+            _draw_on_history(rounds, round)
+        if is_new:
+            advance(round, now)
+            # If reused ratings decide it, the backend never needs to hear of the round.
+            round.is_closed = round.decided_at is not None
+    (rounds.add if is_new else rounds.save)(round)
+    for entry in lineage:
+        if entry.is_open and entry.id != round.id and _is_left(entry, rounds.history):
+            left = rounds.load(entry.id)
+            left.is_superseded = True
+            rounds.save(left)
+    return round
+
+
+def _is_left(entry: Summary, history: list[Summary]) -> bool:
+    """No pull request or branch that asked for the round is still waiting for it."""
+    return all(in_lineage(history, seen.lineage)[-1].id != entry.id for seen in entry.origins)
+
+
+def _adopt_config(project: Project, round: Round) -> None:
+    """Takes over the settings that do not shape the verdict, and recuses the author."""
+    config = project.config
+    if config.backend != round.config.backend:
+        round.memo, round.pace = {}, backend_class(config.backend).pace
+    # The names may differ in letter case, which the stored ratings would not.
+    raters = config.raters.model_copy(update={"names": round.config.raters.names})
+    round.config = config.model_copy(update={"raters": raters})
+    author = project.origin.author.casefold()
+    if not raters.allow_author and author in (name.casefold() for name in round.raters):
+        round.recused += (author,)
+        if len(round.raters) < raters.per_item:
+            raise InputError(
+                f"{project.path}: {project.origin.author} wrote this pull request, which leaves "
+                "too few raters; add one, or set raters.allow_author: true"
+            )
+
+
+def _draw_on_history(rounds: Rounds, round: Round) -> None:
+    alike = [
+        e for e in rounds.history if e.rubric_digest == round.rubric_digest and e.id != round.id
+    ]
+    prefixes = {item.key[:KEY_PREFIX] for item in round.draw.items}
+    reuse(round, (rounds.load(e.id) for e in alike if not prefixes.isdisjoint(e.keys.split())))
+    seasoned = {name.casefold() for entry in alike for name in entry.raters}
+    round.newcomers = tuple(name for name in round.raters if name.casefold() not in seasoned)
