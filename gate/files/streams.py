@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
 
 from gate.errors import InputError, did_you_mean
 
@@ -35,8 +34,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: does not exist{hint}") from None
     except IsADirectoryError:
         raise InputError(f"{path}: is a folder; name a file in it") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
-        raise InputError(f"{path}: is damaged or cut short ({error}); write it again") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise damaged(path, error) from None
     except OSError as error:
         cause = error.strerror or error
         raise InputError(f"{path}: cannot be read ({cause}); check the file") from None
@@ -47,32 +46,42 @@ def is_archive(path: Path) -> bool:
         return stream.read(len(_ZIP)) == _ZIP
 
 
-@contextmanager
-def open_archive(path: Path) -> Iterator[ZipFile]:
-    with open_bytes(path) as stream, ZipFile(stream) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _unpacked_limit(path):
-            raise _too_packed(path)
-        yield archive
+def damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path}: is damaged or cut short ({error}); write it again")
 
 
-def _unpacked_limit(path: Path) -> int:
+def unpacked_limit(path: Path) -> int:
     return max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * path.stat().st_size)
 
 
-def _too_packed(path: Path) -> InputError:
+def too_packed(path: Path) -> InputError:
     return InputError(
         f"{path}: unpacks to over {ALWAYS_UNPACKED_BYTES >> 20} MB and over {MAX_PACKING_RATIO} "
         "times its size, which is the limit; if it is sound, save it as plain JSONL or CSV"
     )
 
 
-class _Unpacked(gzip.GzipFile):
+class _Unpacked(io.RawIOBase):
+    """A gzip stream that stops at the limit, however it is read."""
+
     def __init__(self, path: Path, packed: IO[bytes]) -> None:
-        super().__init__(fileobj=packed)
+        self._stream = gzip.GzipFile(fileobj=packed)
         self._path = path
-        self._limit = _unpacked_limit(path)
+        self._limit = unpacked_limit(path)
 
     def readinto(self, buffer: Any) -> int:
-        if self.tell() > self._limit:
-            raise _too_packed(self._path)
-        return super().readinto(buffer)
+        if self._stream.tell() > self._limit:
+            raise too_packed(self._path)
+        return self._stream.readinto(buffer)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)
+
+    def fileno(self) -> int:
+        return self._stream.fileno()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True

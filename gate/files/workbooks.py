@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.formula import ArrayFormula
 
 from gate.errors import InputError
+from gate.files.archives import open_archive
 from gate.files.headers import ROWS_SEARCHED, Header, find_header
-from gate.files.streams import open_archive
 
 
 def workbook_rows(path: Path, known: Collection[str]) -> Iterator[Header | list[str]]:
@@ -21,18 +22,16 @@ def workbook_rows(path: Path, known: Collection[str]) -> Iterator[Header | list[
         if "xl/workbook.xml" not in archive.namelist() or archive.fp is None:
             raise InputError(f"{path}: is not an xlsx workbook; save it as xlsx or CSV")
         try:
-            with warnings.catch_warnings(action="ignore"):
-                book = openpyxl.load_workbook(archive.fp, read_only=True, data_only=True)
-                sheet, header = _best_sheet(book.worksheets, known, path)
+            sheet, header = _best_sheet(_sheets(archive.fp, results=False), known, path)
             yield header
-            yield from islice(_rows(sheet), header.index + 1, None)
+            yield from islice(_shown_rows(sheet, archive.fp), header.index + 1, None)
         except (KeyError, IndexError, ValueError, TypeError, SyntaxError) as error:
             raise InputError(f"{path}: is a damaged workbook ({error}); save it again") from None
 
 
 def _best_sheet(sheets: list[Any], known: Collection[str], path: Path) -> tuple[Any, Header]:
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    found = [(s, find_header(list(islice(_rows(s), ROWS_SEARCHED)), known)) for s in visible]
+    found = [(s, find_header(_top_rows(s), known)) for s in visible]
     sheet, header = max(found, key=lambda pair: pair[1].fit)
     alike = [other.title for other, its in found if its.matches == header.matches > 0]
     if len(alike) > 1:
@@ -43,10 +42,34 @@ def _best_sheet(sheets: list[Any], known: Collection[str], path: Path) -> tuple[
     return sheet, header
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _sheets(stream: IO[bytes], *, results: bool) -> list[Any]:
+    with warnings.catch_warnings(action="ignore"):
+        return list(openpyxl.load_workbook(stream, read_only=True, data_only=results).worksheets)
+
+
+def _top_rows(sheet: Any) -> list[list[str]]:
+    return [list(map(_shown, row)) for row in islice(_values(sheet), ROWS_SEARCHED)]
+
+
+def _shown_rows(sheet: Any, stream: IO[bytes]) -> Iterator[list[str]]:
+    """A formula gives its result. One with none is text that a script wrote, such as `=> ok`."""
+    results = None
+    for index, row in enumerate(_values(sheet)):
+        if results is None and any(map(_is_formula, row)):
+            twin = next(s for s in _sheets(stream, results=True) if s.title == sheet.title)
+            results = islice(_values(twin), index, None)
+        pairs = zip(row, next(results) if results else row, strict=True)
+        yield [_shown(typed if result is None else result) for typed, result in pairs]
+
+
+def _is_formula(value: object) -> bool:
+    return isinstance(value, ArrayFormula) or (isinstance(value, str) and value.startswith("="))
+
+
+def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
     # Some programs declare a wrong size, which would cut rows off.
     sheet.reset_dimensions()
-    return (list(map(_shown, row)) for row in sheet.iter_rows(values_only=True))
+    yield from sheet.iter_rows(values_only=True)
 
 
 def _shown(value: object) -> str:

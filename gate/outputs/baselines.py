@@ -20,7 +20,7 @@ class Baselines:
                 "fields": release.fields.model_copy(update={"judge": None}),
             }
         )
-        reader = Reader(settings, folder, is_pairwise=True, key="outputs.baseline")
+        reader = Reader(settings, folder, is_pairwise=True, setting="outputs.baseline")
         self._source = reader.records.name
         self._has_inputs = reader.mapping.has_inputs
         if not (reader.mapping.has_ids or self._has_inputs):

@@ -7,8 +7,9 @@ from typing import Any
 from zipfile import ZipFile
 
 from gate.errors import InputError
+from gate.files.archives import open_archive
 from gate.files.headers import folded
-from gate.files.streams import is_archive, open_archive
+from gate.files.streams import is_archive
 from gate.outputs.formats import FORMATS, PLAIN, format_of
 from gate.outputs.json_text import parse_values
 from gate.outputs.lookup import search
@@ -51,7 +52,7 @@ def _inspect_log(archive: ZipFile, path: Path) -> Any:
         values = parse_values(archive.read(name), f"{path}/{name}")
         if len(values) != 1 or not isinstance(values[0], dict):
             raise InputError(f"{path}: {name} is damaged; write the log again")
-        return values[0] | {"events": None}
+        return values[0] | {"events": None, "events_data": None}
 
     # A sample that was retried is in the archive twice, and the later one counts.
     names = dict.fromkeys(archive.namelist())

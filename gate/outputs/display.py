@@ -15,6 +15,12 @@ _CALL_PARTS = {"function", "function_call", "tool_use", "tool_call"}
 _RESULT_PARTS = {"tool_result", "function_call_output"}
 _THOUGHT_PARTS = {"reasoning", "thinking", "redacted_thinking"}
 _MEDIA_PARTS = {"image", "audio", "video", "file", "document"}
+_API_KEYS = {
+    "role", "content", "refusal", "annotations", "audio", "tool_calls", "function_call", "type",
+    "text", "id", "name", "function", "arguments", "input", "call_id", "tool_call_id", "index",
+    "status", "summary", "thinking", "signature", "reasoning", "reasoning_content",
+}  # fmt: skip
+_ARGUMENTS = ("arguments", "input", "args", "inputParameters")
 _PARTS = _TEXT_PARTS | _CALL_PARTS | _RESULT_PARTS | _THOUGHT_PARTS | {"message", "refusal"}
 
 
@@ -47,12 +53,20 @@ def plain(value: Any, indent: int | None = 2) -> str:
 def input_of(value: Any) -> Input:
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
         value = value[0]
+    if isinstance(value, dict) and all(isinstance(entry, str) for entry in value.values()):
+        return clean("\n\n".join(f"{name}: {entry}" for name, entry in value.items()))
     listed = embedded(value) if isinstance(value, str) and value.startswith("[") else value
     return _turns(listed) or plain(value)
 
 
 def output_of(value: Any) -> str:
-    if isinstance(value, dict) and (role_of(value) == "assistant" or value.get("tool_calls")):
+    """Structured output is JSON, unless it is in a model API's form and so would hide nothing."""
+    is_text = isinstance(value, str)
+    return reply_of(value) if is_text or _is_from_api(value) else plain(value)
+
+
+def reply_of(value: Any) -> str:
+    if isinstance(value, dict) and (role_of(value) or value.get("tool_calls")):
         return _message(value)
     if isinstance(value, list) and value and all(_kind(part) in _PARTS for part in value):
         return _content(value)
@@ -72,11 +86,19 @@ def context_of(name: str, value: Any) -> str:
 def role_of(message: Any) -> str | None:
     if type(message) is not dict or _SPOKEN.isdisjoint(message):
         return None
-    role = message.get("role") or ("value" in message and message.get("from"))
+    role = message.get("from" if "value" in message else "role")
     if type(role) is not str:
         return None
     role = clean(role).lower()
     return _ROLES.get(role, role)
+
+
+def _is_from_api(value: Any) -> bool:
+    if isinstance(value, dict):
+        return value.keys() <= _API_KEYS and value.get("role", "assistant") == "assistant"
+    return isinstance(value, list) and all(
+        isinstance(entry, dict) and entry.keys() <= _API_KEYS for entry in value
+    )
 
 
 def _turns(value: Any) -> tuple[Turn, ...] | None:
@@ -139,7 +161,7 @@ def _call(call: Any) -> str:
     name = call.get("name", call.get("function")) if isinstance(call, dict) else None
     if not isinstance(name, str):
         return f"[tool call] {plain(call, None)}"
-    arguments = next((call[key] for key in ("arguments", "input", "args") if key in call), None)
+    arguments = next((call[key] for key in _ARGUMENTS if key in call), None)
     if isinstance(arguments, str):
         arguments = embedded(arguments) or arguments
     return f"[tool call] {clean(name)}({plain(arguments, None)})"

@@ -17,6 +17,8 @@ class Format:
     shared: str = "`{}`"
     """Fields of the document that each record takes on."""
     fields: Mapping[str, str] = field(default_factory=dict)
+    id_across_files: str | None = None
+    """The id where there are several files, each of which counts from the start."""
     compared_input: str | None = None
     """The input that two prompts have in common."""
     show: tuple[str, ...] = ()
@@ -25,8 +27,8 @@ class Format:
     """What tells one release from another within the records."""
     repeats_by: str | None = None
     """The tool writes each output once for every value of this field."""
-    ends_with_output: bool = False
-    """The output is a conversation's last message, which may be someone else's."""
+    has_replies: bool = False
+    """The output is a chat message."""
     omits_failed_outputs: bool = True
     """Otherwise a record with neither an output nor an error is bad input."""
     unusable: Mapping[str, str] = field(default_factory=dict)
@@ -43,7 +45,7 @@ CHAT = Format(
         "input": "(messages || conversations)[:-1]",
         "output": "(messages || conversations)[-1]",
     },
-    ends_with_output=True,
+    has_replies=True,
     omits_failed_outputs=False,
 )
 
@@ -69,6 +71,7 @@ PROMPTFOO = Format(
     },
 )
 
+_INSPECT_ID = "(epoch > `1` && join('#', [to_string(id), to_string(epoch)])) || id"
 INSPECT = Format(
     "inspect",
     "Inspect log",
@@ -76,13 +79,15 @@ INSPECT = Format(
     records="eval.task && (samples || `[]`)",
     shared="{model: eval.model, task: eval.task, status: status}",
     fields={
-        "id": "(epoch > `1` && join('#', [to_string(id), to_string(epoch)])) || id",
+        "id": _INSPECT_ID,
         "output": "(!error && output.choices[0].message) || `null`",
         "error": "error.message || output.error",
         "judge": "values(scores || `{}`)[0].value",
         "tags": "metadata.tags",
     },
+    id_across_files=f"join('/', [task, to_string({_INSPECT_ID})])",
     show=("choices",),
+    has_replies=True,
     variants={"model": "model"},
     unusable={
         "status && status != 'success'": (
@@ -95,8 +100,7 @@ INSPECT = Format(
 OPENAI_BATCH = Format(
     "openai_batch",
     "OpenAI Batch output",
-    is_record="custom_id != `null` && (response.status_code || contains(keys(@), 'error'))"
-    " && !contains(keys(@), 'output')",
+    is_record="custom_id != `null` && (response.status_code || error.code || error.message)",
     fields={
         "id": "custom_id",
         "input": "request.messages || request.input || request.prompt",
@@ -104,6 +108,7 @@ OPENAI_BATCH = Format(
         " || response.body.choices[0].text",
         "error": "error.message || error || response.body.error.message || response.body.error",
     },
+    has_replies=True,
 )
 
 LM_EVAL = Format(
@@ -116,6 +121,7 @@ LM_EVAL = Format(
         "output": "resps[0][0]",
         "judge": "not_null(exact_match, prompt_level_strict_acc, acc, f1, math_verify)",
     },
+    id_across_files="doc_hash || doc_id",
     repeats_by="filter",
     unusable={
         "type(resps[0][0]) == 'array'": (
@@ -133,10 +139,11 @@ DEEPEVAL = Format(
     fields={
         "id": "name",
         "input": "turns[:-1] || input",
-        "output": "turns[-1] || actualOutput",
+        "output": "turns[-1] || (toolsCalled && "
+        "{role: 'assistant', content: actualOutput, tool_calls: toolsCalled}) || actualOutput",
         "judge": "avg(metricsData[].score || `[]`)",
     },
-    ends_with_output=True,
+    has_replies=True,
 )
 
 FORMATS = {f.name: f for f in (PROMPTFOO, INSPECT, OPENAI_BATCH, LM_EVAL, DEEPEVAL, CHAT)}

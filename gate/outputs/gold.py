@@ -36,7 +36,9 @@ def load_gold(config: Config, folder: Path) -> list[Item]:
         fields=Fields(input=None) if config.outputs.fields.input is None else Fields(),
         show=config.outputs.show,
     )
-    reader = Reader(settings, folder, is_pairwise=is_pairwise, also_known=[_EXPECTED])
+    reader = Reader(
+        settings, folder, is_pairwise=is_pairwise, also_known=[_EXPECTED], setting="quality.gold"
+    )
     read_expected = lookup(_EXPECTED, reader.records.fields)
     items: dict[str, Item] = {}
     places: dict[str, str] = {}

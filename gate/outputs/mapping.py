@@ -6,7 +6,7 @@ from gate.config.outputs import Fields
 from gate.errors import InputError, did_you_mean
 from gate.files.headers import folded
 from gate.outputs.lookup import MISSING, lookup
-from gate.outputs.records import Records
+from gate.outputs.records import Records, Setting
 from gate.outputs.sources import Batch
 from gate.report.escape import one_line
 
@@ -24,12 +24,17 @@ _LISTED = 20
 
 
 class Mapping:
-    def __init__(self, fields: Fields, records: Records, *, is_pairwise: bool) -> None:
+    def __init__(
+        self, fields: Fields, records: Records, setting: Setting, *, is_pairwise: bool
+    ) -> None:
         self._records = records
+        self._has_fixed_names = setting == "quality.gold"
         self._set = fields.model_fields_set
         own = dict(records.format.fields)
         if is_pairwise and records.format.compared_input:
             own["input"] = records.format.compared_input
+        if len(records.files) > 1 and records.format.id_across_files:
+            own["id"] = records.format.id_across_files
         self.names: dict[str, str] = {
             role: own.get(role, name) if name == role else name
             for role, name in fields.model_dump().items()
@@ -42,9 +47,10 @@ class Mapping:
         self.has_ids = "id" not in self._absent
         self.has_inputs = "input" not in self._absent
         if not self.has_inputs and fields.input and (name := self._stand_in("input")):
+            fix = f"set outputs.fields.input: {name}, or null to show them no input"
             raise InputError(
                 f"{records.first.place(0)}: has no input field, so raters would not see what was "
-                f"asked; set outputs.fields.input: {name}, or null to show them no input"
+                f"asked; {f'rename {name} to input' if self._has_fixed_names else fix}"
             )
 
     def values(self, role: str, batch: Batch) -> list[Any]:
@@ -68,6 +74,8 @@ class Mapping:
         message = f"{batch.place(index)}: has no {name} field"
         if any(value is not MISSING for value in self.values(role, batch)):
             return InputError(f"{message}, though other rows do; add it")
+        if self._has_fixed_names:
+            return InputError(f"{message}; add it")
         if role == "baseline":
             return InputError(f"{message} to compare with; add it, or set outputs.baseline")
         if stand_in := self._stand_in(role):

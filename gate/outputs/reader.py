@@ -12,7 +12,7 @@ from gate.outputs import display
 from gate.outputs.json_text import TOO_DEEP
 from gate.outputs.lookup import MISSING, lookup
 from gate.outputs.mapping import STAND_INS, Mapping
-from gate.outputs.records import Records
+from gate.outputs.records import Records, Setting
 from gate.outputs.rows import Rows
 from gate.outputs.sources import Batch
 from gate.report.escape import one_line
@@ -29,13 +29,15 @@ class Reader:
         *,
         is_pairwise: bool = False,
         also_known: Collection[str] = (),
-        key: str = "outputs",
+        setting: Setting = "outputs",
     ) -> None:
         likely = [name for names in STAND_INS.values() for name in names]
-        self.records = Records(settings, folder, [*likely, *also_known], key)
-        self.mapping = Mapping(settings.fields, self.records, is_pairwise=is_pairwise)
-        self._has_baselines = is_pairwise and key == "outputs" and not settings.baseline
-        shown = dict.fromkeys([*settings.show, *self.records.format.show])
+        self.records = Records(settings, folder, [*likely, *also_known], setting)
+        self.mapping = Mapping(settings.fields, self.records, setting, is_pairwise=is_pairwise)
+        self._has_baselines = is_pairwise and not settings.baseline
+        tool = self.records.format
+        self._has_replies = tool.has_replies and settings.fields.output == "output"
+        shown = dict.fromkeys([*settings.show, *tool.show])
         self._shown = {name: lookup(name, self.records.fields) for name in shown}
         self._never_found = dict.fromkeys(settings.show)
 
@@ -84,9 +86,11 @@ class Reader:
 
     def _outputs(self, batch: Batch) -> tuple[list[str | None], dict[int, str]]:
         values = self.mapping.values("output", batch)
-        outputs: list[str | None] = list(_outputs(values, batch))
+        outputs: list[str | None] = list(
+            _each(display.reply_of, values, batch) if self._has_replies else _outputs(values, batch)
+        )
         errors = {}
-        if self.records.format.ends_with_output:
+        if self._has_replies:
             for index, value in enumerate(values):
                 if display.role_of(value) not in ("assistant", None):
                     errors[index] = "the conversation does not end with a reply"

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import Literal
 
 from gate.config.outputs import Outputs
 from gate.errors import InputError
 from gate.files.headers import folded
 from gate.outputs.batch_requests import find_requests
 from gate.outputs.containers import open_source
-from gate.outputs.display import scalar
 from gate.outputs.formats import CHAT, FORMATS, OPENAI_BATCH, PLAIN, Format, format_of
 from gate.outputs.lookup import Record, search
 from gate.outputs.paths import output_files
@@ -17,6 +17,8 @@ from gate.outputs.sources import Batch, Mark
 from gate.outputs.variants import Picker
 
 Progress = Callable[[int, int], None]
+Setting = Literal["outputs", "outputs.baseline", "quality.gold"]
+"""The part of the config that names a file."""
 Address = tuple[int, Mark]
 """A batch's source, by its position, and its mark there."""
 
@@ -27,11 +29,11 @@ class Records:
         settings: Outputs,
         folder: Path,
         also_known: Collection[str] = (),
-        key: str = "outputs",
+        setting: Setting = "outputs",
     ) -> None:
         self.name = str(folder / settings.path)
         self.files = output_files(settings.path, folder)
-        self._key = key
+        self._setting = setting
         self._stamps = list(map(_stamp, self.files))
         named = filter(None, settings.fields.model_dump().values())
         known = {*named, *settings.show, *settings.where, *also_known}
@@ -43,10 +45,11 @@ class Records:
         self.requests = None
         if self.format is OPENAI_BATCH:
             self.requests = find_requests(settings.requests, self.files, folder)
-        where = dict(settings.where)
-        if (repeated := self.format.repeats_by) and repeated in self.first.records[0]:
-            where.setdefault(repeated, scalar(self.first.records[0][repeated]))
-        self._picker = Picker(where, self.format, self.fields)
+        self._leading = [batch.records[0] for batch in firsts]
+        self._repeats_by = self.format.repeats_by
+        if self._repeats_by in settings.where:
+            self._repeats_by = None
+        self._picker = Picker(settings.where, self.format, self.fields)
 
     def scan(self, progress: Progress | None = None) -> Iterator[tuple[Address, Batch]]:
         sizes = [size for size, _ in self._stamps]
@@ -55,14 +58,14 @@ class Records:
             for batch in self._sources[index].batches():
                 if progress:
                     progress(before + min(batch.bytes_done, size), total)
-                if (picked := self._picked(batch)).records:
+                if (picked := self._picked(batch, index)).records:
                     yield (index, batch.mark), picked
             before += size
         if self.requests:
             self._sources.append(self.requests.unanswered())
             for batch in self._sources[-1].batches():
                 yield (len(sizes), batch.mark), self.joined(batch)
-        self._picker.check(self.name, f"{self._key}.where")
+        self._picker.check(self.name, f"{self._setting}.where")
         self.check_unchanged()
         if progress:
             progress(total, total)
@@ -72,7 +75,7 @@ class Records:
         self.check_unchanged()
         for index, group in groupby(addresses, key=lambda address: address[0]):
             for batch in self._sources[index].batches([mark for _, mark in group]):
-                yield self.joined(batch) if index == len(self.files) else self._picked(batch)
+                yield self.joined(batch) if index == len(self.files) else self._picked(batch, index)
 
     def joined(self, batch: Batch) -> Batch:
         return self.requests.joined(batch) if self.requests else batch
@@ -82,7 +85,10 @@ class Records:
             if _stamp(file) != stamp:
                 raise changed(str(file))
 
-    def _picked(self, batch: Batch) -> Batch:
+    def _picked(self, batch: Batch, source: int) -> Batch:
+        if name := self._repeats_by:
+            first = self._leading[source].get(name)
+            batch = batch.keeping([record.get(name) == first for record in batch.records])
         return self._picker.pick(self.joined(batch))
 
     def _first_batch(self, index: int) -> Batch:
