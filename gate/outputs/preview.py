@@ -21,7 +21,9 @@ class Preview:
     title: str
     items: int
     failed: int
+    first_failure: str
     first: Item
+    """The first item that can be rated."""
     judge_offer: str | None
     """A value for `fields.judge`, if the file has a score and the config names none."""
     notes: list[str]
@@ -36,7 +38,8 @@ def preview_of(release: Release) -> Preview:
         title=records.format.title,
         items=len(release),
         failed=release.failed,
-        first=release.fetch([0])[0],
+        first_failure=release.first_failure,
+        first=release.fetch([release.first_rated or 0])[0],
         judge_offer=None if "judge" in release.reader.mapping.names else _judge_offer(release),
         notes=_notes(release),
     )
@@ -59,11 +62,6 @@ def _judge_offer(release: Release) -> str | None:
 def _notes(release: Release) -> list[str]:
     records, mapping = release.reader.records, release.reader.mapping
     notes = []
-    if release.failed:
-        notes.append(
-            f"Failed generations: {release.failed:,}. Each counts as a failed item. "
-            f"The first is {release.first_failure}"
-        )
     if records.requests:
         notes.append(f"The inputs come from {records.requests.source}.")
     elif records.format is OPENAI_BATCH:

@@ -24,6 +24,7 @@ class Release:
         self.keys = bytearray()
         self.failed = 0
         self.first_failure = ""
+        self.first_rated: int | None = None
         self._baselines = None
         if is_pairwise and settings.baseline:
             self._baselines = Baselines(settings, settings.baseline, folder)
@@ -45,6 +46,9 @@ class Release:
             if rows.errors and not self.failed:
                 index = min(rows.errors)
                 self.first_failure = f"{batch.place(index)}: {rows.errors[index]}"
+            if self.first_rated is None:
+                written = enumerate(rows.outputs, self._starts[-1])
+                self.first_rated = next((row for row, text in written if text is not None), None)
             self.failed += len(rows.errors)
             yield self._starts[-1], rows
         self._check_ids(id_hashes)
