@@ -1,0 +1,60 @@
+// The screens between items.
+
+function sheet(shell, screen, title, ...content) {
+  shell.show(screen, el("section", { class: "sheet" }, el("h1", { tabindex: -1 }, title), content));
+}
+
+const actions = (...buttons) => el("div", { class: "actions" }, buttons);
+const primary = (label, onclick) => button(label, "Enter", onclick, { class: "primary" });
+
+function pause(shell, screen, title, content, label) {
+  return new Promise((resolve) => sheet(shell, screen, title, content, actions(primary(label, resolve))));
+}
+
+function choose(shell, title, labels) {
+  return new Promise((resolve) => {
+    const choices = labels.map((label, index) =>
+      button(label, index < 9 && String(index + 1), () => resolve(index), { dir: "auto" }));
+    sheet(shell, "choice", title, el("div", { class: "choices" }, choices));
+  });
+}
+
+function warn(shell, brief) {
+  return pause(shell, "warning", "Content warning", [
+    el("div", { class: "callout" }, textView({ raw: brief.warning })),
+    el("p", {}, "You can skip any item, or stop at any time."),
+  ], "I understand");
+}
+
+function welcome(shell, brief, rater, practises) {
+  const due = new Date(brief.deadline).toLocaleString("en", {
+    weekday: "long", month: "long", day: "numeric", hour: "numeric", minute: "2-digit",
+  });
+  const work = brief.questions.some((question) => question.type === "pairwise")
+    ? "compare pairs of outputs, shown in random order"
+    : `read outputs and answer ${count(brief.questions.length, "question")} about each`;
+  return pause(shell, "welcome", `Hello, ${rater}`, [
+    el("p", { class: "lead" }, `You will ${work}. Answer on your own, and stop whenever you like: each answer is saved.`),
+    brief.instructions.raw &&
+      el("div", { class: "instructions" }, el("p", { class: "label" }, "Instructions"), textView(brief.instructions)),
+    el("p", { class: "soft" }, `Ratings are due by ${due}.`,
+      practises && ` You begin with ${count(brief.examples.length, "practice item")}.`),
+  ], practises ? "Start practice" : "Start rating");
+}
+
+function rest(shell, overrun) {
+  return pause(shell, "break", "Time for a break", [
+    el("p", { class: "lead" }, `That makes ${overrun} in a row, and tired eyes miss things.`),
+    el("p", {}, "Take five minutes away from the screen. Your answers are saved."),
+  ], "I have had a break");
+}
+
+function ending({ state, done }) {
+  const rated = done ? `You rated ${count(done, "item")}. Thank you.` : "";
+  return {
+    waiting: ["You are done for now", `${rated} More may come up as others answer. Leave this tab open, and it will show them.`],
+    closed: ["You are done", `${rated} This round needs no more ratings, so you can close this tab.`],
+    done: ["You are done", rated],
+    rating: ["Hand in your answers", `You have rated ${count(done, "item")} so far.`],
+  }[state];
+}

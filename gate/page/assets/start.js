@@ -1,0 +1,33 @@
+// What a transport script sees, as `Gate`. It calls Gate.start(transport), where transport has:
+//
+//   async open(ui)      -> {brief, rater, newcomer}. `await ui.choose(title, labels)` gives an index;
+//                          `ui.say(title, text)` shows a message.
+//   async next()        -> a view: {task: {id, card} or null, state, done, left, isEstimate, notice}.
+//                          Without a task, state is "done", "closed" or "waiting", which asks again.
+//                          "moved" then starts over with open().
+//   async save(answer)  -> the next view. An answer is {task, answers, note, skipped, unclear,
+//                          seconds}, and replaces any earlier one to its task. It may come twice.
+//   async previous(id)  -> {task, answer} for the answer before that task's (the last, for null),
+//                          or null.
+//   finish(box, view)      Optional: fills an element of the done screen.
+//   handsIn                Optional: if true, the rater can reach that screen part-way.
+//
+// A call that throws is tried again, unless it throws Gate.Refusal, whose message ends the page.
+
+async function start(transport) {
+  const shell = new Shell();
+  const ui = {
+    choose: (title, labels) => choose(shell, title, labels),
+    say: (title, text) => sheet(shell, "message", title, el("p", { class: "lead" }, text)),
+  };
+  try {
+    for (;;) await new Sitting(shell, transport, await persist(shell, () => transport.open(ui))).run();
+  } catch (error) {
+    shell.tell("");
+    sheet(shell, "error", "This page cannot go on", el("p", { class: "lead" }, error.message));
+    if (!(error instanceof Refusal)) throw error;
+  }
+}
+
+const embedded = JSON.parse(document.getElementById("data").textContent);
+const api = { ...embedded, start, storedTasks, storage, el, button, sleep, Refusal };

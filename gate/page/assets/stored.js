@@ -1,0 +1,29 @@
+// Most of a transport that needs no server: a fixed list of tasks, with answers kept in the browser.
+
+function storedTasks(key, tasks) {
+  const read = () => storage.get(`answers:${key}`) ?? [];
+  const answers = () => read().filter((answer) => tasks.some((task) => task.id === answer.task));
+  const next = async () => {
+    const answered = new Set(read().map((answer) => answer.task));
+    const open = tasks.filter((task) => !answered.has(task.id));
+    const done = tasks.length - open.length;
+    return { task: open[0] ?? null, state: open.length ? "rating" : "done", done, left: open.length };
+  };
+  return {
+    answers,
+    next,
+    async save(answer) {
+      const all = read();
+      const index = all.findIndex((other) => other.task === answer.task);
+      all[index < 0 ? all.length : index] = answer;
+      const notice = storage.set(`answers:${key}`, all)
+        ? "" : "This browser will not store your answers. Hand them in before you close the tab.";
+      return { ...(await next()), notice };
+    },
+    async previous(id) {
+      const all = answers();
+      const answer = all[(id ? all.findIndex((other) => other.task === id) : all.length) - 1];
+      return answer ? { task: tasks.find((task) => task.id === answer.task), answer } : null;
+    },
+  };
+}

@@ -1,0 +1,81 @@
+"""Markdown as a tree that the page builds with DOM calls, so that no text is parsed as HTML."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+MAX_RENDERED = 200_000
+"""Longer text is shown as it is."""
+
+Node = str | list[Any]
+"""Text, or [tag, attributes, *children]."""
+
+
+def text_data(text: str) -> dict[str, Any]:
+    """The text, with its tree unless that would add nothing or hide something."""
+    if len(text) > MAX_RENDERED or text.lstrip().startswith(("{", "[{", '["', "<")):
+        return {"raw": text}
+    tree = _tree(_parser().parse(text))
+    is_plain = tree == [["p", {}, text]]
+    hides_something = _letters(_words(tree)) < _letters([text])
+    return {"raw": text} if is_plain or hides_something else {"raw": text, "tree": tree}
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    class Verbatim(MarkdownIt):
+        def normalizeLink(self, url: str) -> str:
+            return url
+
+    parser = Verbatim("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    return parser.disable(["image", "reference", "entity", "autolink"])
+
+
+def _tree(tokens: Iterable["Token"]) -> list[Node]:
+    open_nodes: list[list[Any]] = [[]]
+    for token in tokens:
+        if token.hidden:
+            continue
+        if token.nesting == 1:
+            attributes = {k: v for k, v in token.attrs.items() if k in ("start", "href", "title")}
+            open_nodes.append([token.tag, attributes])
+        elif token.nesting == -1:
+            node = open_nodes.pop()
+            open_nodes[-1].append(node)
+        else:
+            open_nodes[-1] += _leaves(token)
+    return open_nodes[0]
+
+
+def _leaves(token: "Token") -> list[Node]:
+    match token.type:
+        case "inline":
+            return _tree(token.children or ())
+        case "fence" | "code_block":
+            return [["pre", {"language": token.info.strip()}, token.content.removesuffix("\n")]]
+        case "code_inline":
+            return [["code", {}, token.content]]
+        case "softbreak" | "hardbreak":
+            return ["\n"]
+        case "hr":
+            return [["hr", {}]]
+    return [token.content] if token.content else []
+
+
+def _words(nodes: Iterable[Node]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, str):
+            yield node
+        else:
+            yield from map(str, node[1].values())
+            yield from _words(node[2:])
+
+
+def _letters(texts: Iterable[str]) -> int:
+    return sum(map(str.isalpha, "".join(texts)))

@@ -1,0 +1,3 @@
+from tests.support.browser import chromium, tabs
+
+__all__ = ["chromium", "tabs"]
