@@ -108,6 +108,7 @@ OPENAI_BATCH = Format(
         " || response.body.choices[0].text",
         "error": "error.message || error || response.body.error.message || response.body.error",
     },
+    variants={"model": "request.model || response.body.model"},
     has_replies=True,
 )
 

@@ -26,11 +26,9 @@ def parse_values(data: bytes, source: str, first_line: int = 1) -> list[Any]:
             value, at = json.JSONDecoder(strict=False).raw_decode(text, at)
             values.append(value)
     except json.JSONDecodeError as error:
-        is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        fix = "it looks cut short, so write the file again" if is_cut else "correct it"
         raise InputError(
             f"{source}:{first_line + error.lineno - 1}: is not valid JSON "
-            f"({error.msg.removesuffix(' at')} at column {error.colno}); {fix}"
+            f"({error.msg.removesuffix(' at')} at column {error.colno}); {_fix(error)}"
         ) from None
     except UnicodeError:
         raise InputError(f"{source}:{first_line}: is not UTF-8; save the file as UTF-8") from None
@@ -47,6 +45,17 @@ def embedded(text: str) -> Any:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
         return None
+
+
+def _fix(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not after or error.msg.startswith("Unterminated"):
+        return "it looks cut short, so write the file again"
+    if after.startswith(("```", "//", "/*", "#")):
+        return "remove the comment or code fence"
+    if "trailing comma" in error.msg or (before.endswith(",") and after[0] in "]}"):
+        return "remove the comma before the closing bracket"
+    return "put text in double quotes" if after[0] in "'“" else "correct it"
 
 
 def _after_space(text: str, at: int) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from array import array
 from collections import defaultdict
 from typing import Any
@@ -59,7 +60,8 @@ class Scores:
         try:
             return float(text)
         except ValueError:
-            label = folded(text).rstrip(".")
+            text = unicodedata.normalize("NFKC", text)
+        label = folded(text).rstrip(".")
         if label in _GAPS:
             return math.nan
         if label not in _SCORES and (number := _typed_number(text)) is not None:

@@ -29,7 +29,7 @@ def lookup(name: str, fields: Collection[str] = ()) -> Lookup:
     def interpreted(records: list[Any]) -> list[Any]:
         try:
             return list(map(expression.search, records))
-        except (JMESPathError, TypeError, RecursionError) as error:
+        except (JMESPathError, TypeError, OverflowError, RecursionError) as error:
             cause = str(error).partition(", invalid type for value")[0][:200]
             raise InputError(f"outputs: {name} cannot be evaluated ({cause}); correct it") from None
 

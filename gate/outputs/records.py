@@ -33,7 +33,6 @@ class Records:
     ) -> None:
         self.name = str(folder / settings.path)
         self.files = output_files(settings.path, folder)
-        self._setting = setting
         self._stamps = list(map(_stamp, self.files))
         named = filter(None, settings.fields.model_dump().values())
         known = {*named, *settings.show, *settings.where, *also_known}
@@ -49,7 +48,7 @@ class Records:
         self._repeats_by = self.format.repeats_by
         if self._repeats_by in settings.where:
             self._repeats_by = None
-        self._picker = Picker(settings.where, self.format, self.fields)
+        self._picker = Picker(settings.where, self.format, self.fields, f"{setting}.where")
 
     def scan(self, progress: Progress | None = None) -> Iterator[tuple[Address, Batch]]:
         sizes = [size for size, _ in self._stamps]
@@ -64,8 +63,9 @@ class Records:
         if self.requests:
             self._sources.append(self.requests.unanswered())
             for batch in self._sources[-1].batches():
-                yield (len(sizes), batch.mark), self.joined(batch)
-        self._picker.check(self.name, f"{self._setting}.where")
+                if (picked := self._picked(batch, len(sizes))).records:
+                    yield (len(sizes), batch.mark), picked
+        self._picker.check(self.name)
         self.check_unchanged()
         if progress:
             progress(total, total)
@@ -75,7 +75,7 @@ class Records:
         self.check_unchanged()
         for index, group in groupby(addresses, key=lambda address: address[0]):
             for batch in self._sources[index].batches([mark for _, mark in group]):
-                yield self.joined(batch) if index == len(self.files) else self._picked(batch, index)
+                yield self._picked(batch, index)
 
     def joined(self, batch: Batch) -> Batch:
         return self.requests.joined(batch) if self.requests else batch

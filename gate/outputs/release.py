@@ -12,6 +12,7 @@ from gate.config.outputs import Outputs
 from gate.errors import InputError
 from gate.model.items import KEY_BYTES, Item
 from gate.outputs.baselines import Baselines
+from gate.outputs.lookup import Record
 from gate.outputs.reader import Reader
 from gate.outputs.records import Address, Progress, changed
 from gate.outputs.rows import Rows, duplicate
@@ -70,6 +71,11 @@ class Release:
                 items[row] = rows.item(row - start, keys)
                 items[row].tags = tags[row - start]
         return [items[int(row)] for row in wanted]
+
+    def spread(self) -> list[Record]:
+        """The records of a few batches, from the first to the last."""
+        addresses = {*self._addresses[:: len(self._addresses) // 8 + 1], self._addresses[-1]}
+        return [r for batch in self.reader.records.again(sorted(addresses)) for r in batch.records]
 
     def _again(self, wanted: Sequence[int]) -> Iterator[tuple[Rows, int, list[int]]]:
         ordered = sorted(set(map(int, wanted)))

@@ -50,5 +50,5 @@ class Rows:
 def duplicate(name: str, first: str, second: str) -> InputError:
     return InputError(
         f"{second}: has the duplicate id {one_line(name)}, as does {first}; give each row its own "
-        "id, or pick one release with outputs.where"
+        "id, set outputs.fields.id, or pick one release with outputs.where"
     )

@@ -1,6 +1,7 @@
 """Finds the rows of a fixed slice."""
 
 import csv
+import unicodedata
 from pathlib import Path
 
 from gate.config.policy import Selection
@@ -24,7 +25,7 @@ class Selector:
         """Where each id was listed."""
         if selection.file:
             self.places |= _listed_ids(folder / selection.file)
-        self.tags = {tag.casefold(): tag for tag in selection.tag}
+        self.tags = {_tag_name(tag): tag for tag in selection.tag}
         self.rows: set[int] = set()
         self._found_ids: set[str] = set()
         self._some_ids: list[str] = []
@@ -40,7 +41,7 @@ class Selector:
             self.rows.add(first_row + ids.index(name))
 
     def add_tags(self, tags: list[tuple[str, ...]], first_row: int) -> None:
-        kinds = {own: {tag.casefold() for tag in own} for own in set(tags)}
+        kinds = {own: set(map(_tag_name, own)) for own in set(tags)}
         wanted = {own for own, names in kinds.items() if not names.isdisjoint(self.tags)}
         for own, names in kinds.items():
             if own in wanted or len(self._found_tags) < _MAX_HINTS:
@@ -64,6 +65,10 @@ class Selector:
                     f"{self.setting}: no row of {source} has the tag {tag}"
                     f"{hint or '; tag some, or set outputs.fields.tags to the field that has it'}"
                 )
+
+
+def _tag_name(tag: str) -> str:
+    return folded(unicodedata.normalize("NFKC", tag)).rstrip(".")
 
 
 def _listed_ids(path: Path) -> dict[str, str]:

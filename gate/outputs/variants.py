@@ -13,7 +13,10 @@ _LISTED = 12
 
 
 class Picker:
-    def __init__(self, where: Mapping[str, str], tool: Format, fields: Collection[str]) -> None:
+    def __init__(
+        self, where: Mapping[str, str], tool: Format, fields: Collection[str], setting: str
+    ) -> None:
+        self._setting = setting
         self._where = where
         self._variants = {name: lookup(path) for name, path in tool.variants.items()}
         self._tests = {name: self._variants.get(name) or lookup(name, fields) for name in where}
@@ -24,6 +27,12 @@ class Picker:
     def pick(self, batch: Batch) -> Batch:
         for name, wanted in self._where.items():
             values = list(map(scalar, self._tests[name](batch.records)))
+            if not all(values):
+                # It may be the release's failed generation, which must not be dropped.
+                raise InputError(
+                    f"{batch.place(values.index(''))}: has no {name}, so it may or may not belong "
+                    f"to the release; fill it in, or correct {self._setting}"
+                )
             if len(self._offered[name]) <= _LISTED:
                 self._offered[name] |= dict.fromkeys(values)
             # promptfoo labels a prompt from a file as "FILE: TEXT".
@@ -36,21 +45,20 @@ class Picker:
         self._has_rows |= bool(batch.records)
         return batch
 
-    def check(self, source: str, setting: str) -> None:
+    def check(self, source: str) -> None:
         """After a full pass: there were rows, and all of one release."""
         if self._where and not self._has_rows:
             name, values = [(n, seen) for n, seen in self._offered.items() if seen][-1]
-            found = f"it is {_listing(values)}" if any(values) else "no row has that field"
             raise InputError(
-                f"{source}: has no row where {name} is {self._where[name]} ({found}); "
-                f"correct {setting}"
+                f"{source}: has no row where {name} is {self._where[name]} "
+                f"(it is {_listing(values)}); correct {self._setting}"
             )
         if mixed := {name: values for name, values in self._picked.items() if len(values) > 1}:
             name, values = next(iter(mixed.items()))
             choices = "".join(f"\n  {key}: {_listing(found)}" for key, found in mixed.items())
             raise InputError(
                 f"{source}: holds several {name}s, which must not be pooled; pick one with "
-                f"{setting}, such as {{{name}: {_listing(list(values)[:1])}}}{choices}"
+                f"{self._setting}, such as {{{name}: {_listing(list(values)[:1])}}}{choices}"
             )
 
 

@@ -73,3 +73,9 @@ def test_a_public_log_shows_no_output(check, monkeypatch):
         shown = check(*arguments).stdout
         assert "This log is public" in shown
         assert "a0" not in shown
+
+
+def test_rows_of_several_models_are_pointed_out(check, tmp_path):
+    write(tmp_path / "o.jsonl", [{"output": "a", "model": "old"}, {"output": "b", "model": "new"}])
+    assert "The rows differ in model" in check("o.jsonl").stdout
+    assert "differ" not in check("o.jsonl", "--where", "model=new").stdout

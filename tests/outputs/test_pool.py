@@ -134,3 +134,9 @@ def test_the_inputs_digest_ignores_order_and_outputs(tmp_path):
     assert len({digest(r) for r in (rows(3), rows(2), rows(3, input="q"), renamed)}) == 4
     nameless = [{"input": "a", "output": "x"}, {"input": "b", "output": "y"}]
     assert digest(nameless) == digest(nameless[::-1])
+
+
+def test_where_never_drops_a_row_that_might_belong(tmp_path):
+    records = [*rows(2, system="new"), {"id": "x", "input": "q", "error": "timed out"}]
+    with pytest.raises(InputError, match=r"o\.jsonl:3: has no system"):
+        pool_of(tmp_path, records, {"where": {"system": "new"}})
