@@ -43,7 +43,8 @@ def check_line(round: Round, check: Check) -> CheckLine:
         _agreement(line, round.config, check)
     elif check.name == "rater_checks":
         line.title, line.needed = "Rater checks", "all"
-        line.found = f"{check.value:g} of {counted(check.items, 'rater')} tested and reliable"
+        tested = f"{check.value:g} of {counted(check.items, 'rater')} tested and reliable"
+        line.found = tested if check.items else "no ratings counted yet"
     elif check.name.startswith("mean_score_"):
         line.title = f"Mean score, {check.name.removeprefix('mean_score_').replace('_', ' ')}"
         line.found = "no scores yet" if check.value is None else decimal(check.value)

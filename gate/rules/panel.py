@@ -24,14 +24,14 @@ class Panel:
         self.on_key: dict[str, list[int]] = defaultdict(list)
         for index, rating in enumerate(ratings):
             self.on_key[rating.key].append(index)
+        # A queue cannot serve a task to the same person again, so a faulty answer is as a skip.
+        self.spoiled = {(s.task, s.rater) for s in round.set_aside} if self.is_queue else set()
         self.vetting = self._vet() if round.draw.probes else {}
         standings = {name: vetting.record.standing for name, vetting in self.vetting.items()}
         self.barred = {name for name in standings if standings[name] == Standing.SET_ASIDE}
         self.barred |= {r.rater for r in ratings if r.rater.casefold() in round.recused}
         self.untested = {name for name in standings if standings[name] == Standing.UNTESTED}
         self._absent = {name for name in self.untested if self.is_past(self._last_seen(name))}
-        # A queue cannot serve a task to the same person again after a faulty answer.
-        self.spoiled = {(s.task, s.rater) for s in round.set_aside} if self.is_queue else set()
 
     def seats(self, position: int, key: str) -> list[str]:
         """The raters in the order that they are asked about an item.
@@ -76,6 +76,9 @@ class Panel:
         probes = {probe.key for probe in self.round.draw.probes}
         attempts: dict[str, dict[str, Rating]] = defaultdict(dict)
         done: Counter[str] = Counter()
+        for task, name in self.spoiled:
+            if name and (issued := self.round.issued.get(task)) and issued.key in probes:
+                attempts[name][issued.key] = Rating(issued.key, name, task, self.now, None)
         for rating in self.ratings:
             if rating.key in probes:
                 attempts[rating.rater][rating.key] = rating

@@ -60,8 +60,6 @@ class _Planner:
             places = ahead[name] or [0.0]
             for owed in vetting.owed(len(ahead[name]) * share):
                 key = owed.probe.key
-                if (panel.task_id(key, name), name) in panel.spoiled:
-                    continue
                 index = min(max(int((owed.after - vetting.done) / share), 0), len(places) - 1)
                 entry = owing.setdefault(
                     (key, "" if panel.is_queue else name), (owed.probe, [], [])

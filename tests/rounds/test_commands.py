@@ -1,0 +1,120 @@
+import csv
+import json
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from gate import api
+from gate.cli import main
+from tests.support.release import outputs
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def record(release, rows, raters=lambda number: ("w1", "w2", "w3")):
+    path = release.folder / "ratings.csv"
+    with path.open("w", newline="") as file:
+        ratings = csv.writer(file)
+        ratings.writerow(["item_id", "rater", "question", "value"])
+        for number, row in enumerate(rows):
+            value = "yes" if row["output"].startswith("good") else "no"
+            ratings.writerows([row["id"], rater, "ok", value] for rater in raters(number))
+    return path
+
+
+def test_init_writes_a_config_that_runs_and_ignores_the_state(release):
+    assert release.gate("init").code == 2
+    release.config_path.unlink()
+    (release.folder / ".gitignore").write_text("venv")
+    assert release.gate("init").code == 0
+    assert (release.folder / ".gitignore").read_text().split()[:2] == ["venv", ".gate/"]
+    assert release.finish().verdict == "pass"
+
+
+def test_schema_prints_json():
+    assert "outputs" in json.loads(CliRunner().invoke(main, ["schema"]).stdout)["required"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "says"),
+    [
+        ({"sample": {"max_items": 10}}, "a pass takes at least"),
+        ({"cost": {"per_rating": 1, "cap": 20}}, "raise the cap"),
+        ({"sample": {"regression": ["i1", "absent"]}}, "absent"),
+        ({"outputs": "nowhere.jsonl"}, "nowhere.jsonl"),
+        ({"backend": {"type": "sheet"}}, "did you mean sheets?"),
+    ],
+)
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_bad_input_exits_2_before_anyone_is_asked(release, command, settings, says):
+    result = release.configure(**settings).gate(command)
+    assert (result.code, says in result.stderr, release.sheets()) == (2, True, [])
+
+
+def test_an_internal_error_does_not_exit_as_a_fail(release, monkeypatch):
+    monkeypatch.setattr("gate.rules.look.decide", lambda *_: 1 / 0)
+    assert release.gate("run").code == 5
+
+
+def test_status_sees_the_sheets_and_changes_nothing(release):
+    assert release.gate("status").code == 2
+    release.look()
+    release.fill(rater="ana")
+    before = files(release.folder)
+    result = release.gate("status", "--json")
+    assert (result.code, list(result.json["awaited"])) == (3, ["ben", "cy"])
+    assert files(release.folder) == before
+
+
+def test_waiting_stops_when_its_time_is_up(release):
+    assert release.gate("run", "--wait", "0.2s").code == 3
+    assert release.gate("run", "--wait", "5").code == 2
+
+
+@pytest.mark.parametrize(("bad", "verdict"), [(2, "pass"), (80, "fail")])
+def test_replay_gives_shares_and_means_and_touches_no_state(release, bad, verdict):
+    ratings = record(release, outputs(bad=bad))
+    before = files(release.folder)
+    each, batches = (
+        release.gate("replay", ratings, "--runs", 40, "--json", *options).json
+        for options in ([], ["--batches"])
+    )
+    assert each[verdict] == batches[verdict] == 1
+    assert 2 * each["items"] <= each["ratings"] < batches["ratings"]
+    assert files(release.folder) == before
+
+
+def test_replay_seats_each_items_own_raters_and_needs_no_outputs(release):
+    (release.folder / "outputs.jsonl").unlink()
+    ratings = record(release, outputs(), lambda number: (f"a{number}", f"b{number % 7}"))
+    assert api.replay(ratings, release.config_path, runs=10).share(api.Verdict.PASS) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "says"), [("i0,w4,ok,maybe", "one of yes"), ("i0,w1,ok,no", "already")]
+)
+def test_replay_names_a_faulty_row(release, row, says):
+    ratings = record(release, outputs())
+    ratings.write_text(f"{ratings.read_text()}{row}\n")
+    result = release.gate("replay", ratings)
+    assert (result.code, ":602" in result.stderr, says in result.stderr) == (2, True, True)
+
+
+def test_the_python_api_runs_a_round(release):
+    assert api.run(release.config_path, wait=timedelta(0)).exit_code == 3
+    release.fill()
+    assert api.run(release.config_path).verdict == api.Verdict.PASS
+
+
+@pytest.mark.parametrize(("name", "code"), [("support-bot", 0), ("support-bot-blocked", 1)])
+def test_the_examples_reach_their_verdicts(release, name, code):
+    shutil.copytree(EXAMPLES / name, release.folder, dirs_exist_ok=True)
+    result = release.gate("rehearse", release.folder / "simulated-ratings.csv")
+    assert (result.code, "simulated-ratings.csv" in result.stdout) == (code, True)
