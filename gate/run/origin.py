@@ -2,39 +2,65 @@
 
 import getpass
 import subprocess
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from gate.github.job import Job
 from gate.model import Origin
-
-# For each CI system: the variables that name the run, the pull request, the branch and the person.
-_SYSTEMS = {
-    "GITLAB_CI": (
-        "CI_PIPELINE_ID",
-        "CI_MERGE_REQUEST_IID",
-        "CI_COMMIT_REF_NAME",
-        "GITLAB_USER_LOGIN",
-    ),
-    "JENKINS_URL": ("BUILD_TAG", "CHANGE_ID", "BRANCH_NAME", "BUILD_USER_ID"),
-    "GITHUB_ACTIONS": ("GITHUB_RUN_ID", "", "GITHUB_REF_NAME", "GITHUB_ACTOR"),
-}
 
 
 def detect_origin(environment: Mapping[str, str], folder: Path) -> Origin:
-    system = next((name for name in _SYSTEMS if environment.get(name)), None)
+    systems = {"GITHUB_ACTIONS": _github, "GITLAB_CI": _gitlab, "JENKINS_URL": _jenkins}
+    system = next((systems[name] for name in systems if environment.get(name)), None)
     if system is None:
         return Origin()
-    run, request, branch, actor = (environment.get(name, "") for name in _SYSTEMS[system])
-    # GitLab has no attempt number, but a retried job gets a higher id.
-    attempt = environment.get("GITHUB_RUN_ATTEMPT") or environment.get("CI_JOB_ID") or "1"
-    return Origin(
-        actor=actor,
-        lineage=f"pr/{request}" if request else f"branch/{branch}",
-        commit=git(folder, "rev-parse", "--verify", "HEAD"),
+    origin = system(defaultdict(str, environment))
+    return replace(
+        origin,
+        commit=origin.commit or git(folder, "rev-parse", "--verify", "HEAD"),
         sources=git(folder, "rev-parse", "--verify", "HEAD^{tree}"),
-        ci_run=run,
-        ci_attempt=int(attempt),
     )
+
+
+def _github(variables: Mapping[str, str]) -> Origin:
+    job = Job.read(variables)
+    return Origin(
+        actor=variables["GITHUB_TRIGGERING_ACTOR"] or variables["GITHUB_ACTOR"],
+        lineage=job.lineage,
+        commit=job.commit,
+        ci_run=f"{job.run}/{variables['GITHUB_JOB']}" if job.run else "",
+        ci_attempt=job.attempt,
+        author=job.author,
+        is_public=job.is_public is not False,
+    )
+
+
+def _gitlab(variables: Mapping[str, str]) -> Origin:
+    pipeline, request = variables["CI_PIPELINE_ID"], variables["CI_MERGE_REQUEST_IID"]
+    return Origin(
+        actor=variables["GITLAB_USER_LOGIN"],
+        lineage=_lineage(request, variables["CI_COMMIT_TAG"], variables["CI_COMMIT_REF_NAME"]),
+        # GitLab has no attempt number, but a retried job keeps its name and gets a higher id.
+        ci_run=f"{pipeline}/{variables['CI_JOB_NAME']}" if pipeline else "",
+        ci_attempt=int(variables["CI_JOB_ID"] or 1),
+        is_public=variables["CI_PROJECT_VISIBILITY"] == "public",
+    )
+
+
+def _jenkins(variables: Mapping[str, str]) -> Origin:
+    branch = variables["BRANCH_NAME"] or variables["GIT_BRANCH"] or variables["JOB_NAME"]
+    return Origin(
+        actor=variables["BUILD_USER_ID"],
+        lineage=_lineage(variables["CHANGE_ID"], variables["TAG_NAME"], branch),
+        ci_run=variables["BUILD_TAG"],
+        author=variables["CHANGE_AUTHOR"],
+    )
+
+
+def _lineage(request: str, tag: str, branch: str) -> str:
+    return f"pr/{request}" if request else f"tag/{tag}" if tag else f"branch/{branch}"
 
 
 def person(origin: Origin, folder: Path) -> str:

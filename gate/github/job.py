@@ -1,0 +1,73 @@
+"""What GitHub Actions tells a job about itself."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    event: str
+    ref: str
+    commit: str
+    """On a pull request its head, and not the test merge."""
+    run: int
+    attempt: int
+    workflow: str
+    url: str
+    pull: int | None
+    """The pull request, also when it is in the merge queue."""
+    base: str
+    """The branch or commit that the pull request is merged into."""
+    author: str
+    is_fork: bool
+    is_public: bool | None
+    """None if the event does not say."""
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        def variable(name: str) -> str:
+            return environment.get(f"GITHUB_{name}", "")
+
+        path = Path(variable("EVENT_PATH"))
+        event = json.loads(path.read_bytes()) if path.is_file() else {}
+        queued = re.search(r"/pr-(\d+)-\w+$", _at(event, "merge_group.head_ref") or "")
+        number = _at(event, "pull_request.number")
+        head_repository = _at(event, "pull_request.head.repo.full_name") or ""
+        is_private = _at(event, "repository.private")
+        repository, run = variable("REPOSITORY"), int(variable("RUN_ID") or 0)
+        return cls(
+            event=variable("EVENT_NAME"),
+            ref=variable("REF"),
+            commit=_at(event, "pull_request.head.sha") or variable("SHA"),
+            run=run,
+            attempt=int(variable("RUN_ATTEMPT") or 1),
+            workflow=variable("WORKFLOW"),
+            url=f"{variable('SERVER_URL')}/{repository}/actions/runs/{run}",
+            pull=int(queued[1]) if queued else number,
+            base=_at(event, "merge_group.base_sha") or _at(event, "pull_request.base.ref") or "",
+            author=_at(event, "pull_request.user.login") or "",
+            is_fork=bool(number) and head_repository.casefold() != repository.casefold(),
+            is_public=None if is_private is None else not is_private,
+        )
+
+    @property
+    def is_queued(self) -> bool:
+        return self.event == "merge_group"
+
+    @property
+    def lineage(self) -> str:
+        if self.pull:
+            return f"pr/{self.pull}"
+        if self.ref.startswith("refs/tags/"):
+            return f"tag/{self.ref.removeprefix('refs/tags/')}"
+        return f"branch/{self.ref.removeprefix('refs/heads/')}"
+
+
+def _at(document: Any, path: str) -> Any:
+    for key in path.split("."):
+        document = document.get(key) if isinstance(document, dict) else None
+    return document

@@ -1,0 +1,157 @@
+"""State in a git ref, encrypted, and written by compare-and-swap.
+
+A commit holds the sealed blobs and a sealed manifest of them, so no blob can be dropped, or
+swapped for an older one, without the secret.
+"""
+
+import random
+import re
+import time
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from gate.errors import StateError
+from gate.store.cipher import Cipher
+from gate.store.codec import decode, encode
+from gate.store.git_remote import GitFailure, Remote
+from gate.store.vault import Blobs, Result
+
+FRESH_SECONDS = 5
+MOST_CONFLICTS = 40
+RETRY_SECONDS = (0.5, 2, 6)
+_MANIFEST = "manifest"
+
+
+def ref_of(prefix: str, gate: str) -> str:
+    escaped = re.sub(rb"[^\w-]", lambda match: b"%%%02X" % match[0][0], gate.encode())
+    return f"{prefix}/{escaped.decode()}"
+
+
+def stored_gates(remote: Remote, prefix: str) -> list[str]:
+    refs = _patiently(lambda: remote.refs(prefix), f"{prefix} on {remote.name}")
+    names = {ref: unquote(ref.removeprefix(f"{prefix}/")) for ref in refs}
+    return [name for ref, name in names.items() if ref_of(prefix, name) == ref]
+
+
+class GitVault:
+    def __init__(self, remote: Remote, ref: str, cipher: Cipher, secret_name: str) -> None:
+        self.remote, self.ref = remote, ref
+        self._cipher, self._secret_name = cipher, secret_name
+        self._head: str | None = None
+        self._fetched_at = -float("inf")
+        self._manifest: dict[str, str] = {}
+        self._opened: dict[str, bytes] = {}
+        self._written: dict[str, bytes] = {}
+
+    @property
+    def place(self) -> str:
+        return f"{self.ref} on {self.remote.name}"
+
+    def describe(self, name: str) -> str:
+        return f"{name} in {self.place}"
+
+    def view(self, work: Callable[[Blobs], Result]) -> Result:
+        if time.monotonic() > self._fetched_at + FRESH_SECONDS:
+            self._fetch()
+        return work(self)
+
+    def transact(self, work: Callable[[Blobs], Result]) -> Result:
+        return self._transact(work, keeps_history=True)
+
+    def forget_history(self) -> None:
+        """Leaves the ref with one commit, so that the host can discard what earlier ones held."""
+        self._transact(lambda blobs: None, keeps_history=False)
+
+    def read(self, name: str) -> bytes | None:
+        if name in self._written or name not in self._manifest:
+            return self._written.get(name)
+        blob = self._manifest[name]
+        if blob not in self._opened:
+            self._opened[blob] = self._open(name, blob)
+        return self._opened[blob]
+
+    def write(self, name: str, data: bytes) -> None:
+        self._written[name] = data
+
+    def _transact(self, work: Callable[[Blobs], Result], keeps_history: bool) -> Result:
+        for conflicts in range(MOST_CONFLICTS):
+            try:
+                result = self.view(work)
+                is_unchanged = not self._written and (keeps_history or self._head is None)
+                if is_unchanged or self._save(self._head if keeps_history else None):
+                    return result
+            finally:
+                self._written = {}
+            if conflicts:
+                time.sleep(random.uniform(0, min(0.1 * conflicts, 2)))
+                self._fetch()
+        raise StateError(f"{self.place}: other runs keep writing to it; run again")
+
+    def _save(self, parent: str | None) -> bool:
+        """False if another run wrote first."""
+        manifest, old = dict(self._manifest), self._head
+        for name, data in self._written.items():
+            manifest[name] = self.remote.write(self._cipher.seal(name, data))
+            self._opened[manifest[name]] = data
+        listing = self.remote.write(self._cipher.seal(_MANIFEST, encode(dict[str, str], manifest)))
+        files = {blob: blob for blob in manifest.values()} | {_MANIFEST: listing}
+        new = self.remote.commit(files, parent)
+        pauses = iter(RETRY_SECONDS)
+        while True:
+            try:
+                self.remote.swap(self.ref, old, new)
+            except GitFailure as failure:
+                # The push may have landed although its answer was lost.
+                self._fetch()
+                if self._head != old:
+                    return self._head == new
+                if _is_refusal(failure) or (pause := next(pauses, None)) is None:
+                    raise StateError(
+                        f"{self.place}: cannot be written ({failure}); let this job push, which "
+                        "on GitHub takes the permission `contents: write`"
+                    ) from None
+                time.sleep(pause)
+            else:
+                self._head, self._manifest, self._fetched_at = new, manifest, time.monotonic()
+                return True
+
+    def _fetch(self) -> None:
+        head = _patiently(lambda: self.remote.fetch(self.ref), self.place)
+        if head is None and self._head:
+            raise StateError(f"{self.place}: was deleted while this run used it; restore it")
+        if head and head != self._head:
+            data = self._open(_MANIFEST, f"{head}:{_MANIFEST}")
+            self._manifest = decode(dict[str, str], data, self.place)
+        self._head, self._fetched_at = head, time.monotonic()
+
+    def _open(self, name: str, blob: str) -> bytes:
+        try:
+            data = self._cipher.open(name, self.remote.read(blob))
+        except GitFailure:
+            raise StateError(
+                f"{self.describe(name)}: is missing; put the ref back on its last good commit"
+            ) from None
+        if data is None:
+            raise StateError(
+                f"{self.place}: does not open with this {self._secret_name}; set the secret that "
+                "the rounds were stored with. If it is that one, the ref was tampered with"
+            )
+        return data
+
+
+def _patiently(read: Callable[[], Result], place: str) -> Result:
+    pauses = iter(RETRY_SECONDS)
+    while True:
+        try:
+            return read()
+        except GitFailure as failure:
+            if _is_refusal(failure) or (pause := next(pauses, None)) is None:
+                raise StateError(
+                    f"{place}: cannot be read ({failure}); check that git can reach the remote"
+                ) from None
+            time.sleep(pause)
+
+
+def _is_refusal(failure: GitFailure) -> bool:
+    signs = r"error: 40[134]|denied|declined|Authentication|Username|not found|does not appear"
+    return re.search(signs, str(failure)) is not None
