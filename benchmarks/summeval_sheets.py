@@ -12,6 +12,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from gate.cli import main
+from gate.report.escape import for_spreadsheet
 
 CONFIG = """
 outputs: outputs.jsonl
@@ -27,8 +28,7 @@ def fill(sheet: Path, scores: dict[tuple[str, str], str]) -> None:
         rows = list(csv.DictReader(file))
     for row in rows:
         is_check = "attention check" in row["output"]
-        text = row["output"].removeprefix("'")
-        row["consistency"] = "1" if is_check else scores[text, sheet.stem.split("-")[0]]
+        row["consistency"] = "1" if is_check else scores[row["output"], sheet.stem.split("-")[0]]
     with sheet.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
@@ -57,7 +57,7 @@ def report(data: Path) -> None:
     print("| System | Three raters | Two raters |\n|---|---|---|")
     for system in dict.fromkeys(row["system"] for row in outputs):
         own = [row for row in outputs if row["system"] == system]
-        texts = {row["id"]: row["output"] for row in own}
+        texts = {row["id"]: for_spreadsheet(row["output"]) for row in own}
         scores = {
             (texts[r["item_id"]], r["rater"]): r["value"] for r in labels if r["item_id"] in texts
         }

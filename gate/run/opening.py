@@ -54,7 +54,7 @@ def open_round(project: Project, progress: Progress | None = None, reason: str =
     require_enough_outputs(config, pool.source, len(pool))
     shuffle = Shuffle(pool)
     outputs = digest(shuffle.seed, shuffle.fixed_digest())
-    content = digest(watched, pool.inputs_digest, _fixed_ids(pool)) if watched else outputs
+    content = _watched_content(project, pool, watched) if watched else outputs
     identity = round_identity(config, content, load_gold(config, project.folder))
 
     history = project.store().history()
@@ -101,8 +101,12 @@ def _draw(project: Project, shuffle: Shuffle) -> Draw:
     return drawn
 
 
-def _fixed_ids(pool: Pool) -> list[list[str]]:
-    return [sorted(i.id for i in pool.fetch(rows)) for rows in (pool.regression, pool.edge_cases)]
+def _watched_content(project: Project, pool: Pool, watched: str) -> str:
+    """Stands in for the outputs. Another provider or column of one file is another release."""
+    fixed = [sorted(i.id for i in pool.fetch(rows)) for rows in (pool.regression, pool.edge_cases)]
+    outputs = project.config.outputs
+    picked = sorted(outputs.where.items()), outputs.fields.output, sorted(outputs.show)
+    return digest(watched, pool.inputs_digest, fixed, picked)
 
 
 def _resume(project: Project, id: str, notices: list[str]) -> Opened:

@@ -174,6 +174,11 @@ class TestWatch:
     def test_changed_inputs_open_a_round(self, release, passed):
         assert release.write_outputs(outputs(201)).look().round != passed.round
 
+    def test_another_column_of_outputs_opens_a_round(self, release, passed):
+        release.write_outputs([{**row, "other": "bad"} for row in outputs()])
+        source = {"path": "outputs.jsonl", "fields": {"output": "other"}}
+        assert release.configure(watch="*.txt", outputs=source).look().verdict == "pending"
+
     def test_a_pattern_that_matches_nothing_is_an_error(self, release):
         assert release.configure(watch="prompts/*").gate("run").code == 2
 
