@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from gate.stats.sequential.design import ROUNDING, Floats, Ints, RateDesign
 from gate.stats.sequential.likelihood import log_likelihood_ratios
 
-# A release at the target may miss 1 time in 10. The last 1% is left for running out of items.
-_FALSE_FAILS = 0.09
+# A release at the target may miss 1 time in 10. The rest is left for running out of items.
+_FALSE_FAILS = 0.085
 # By Ville's inequality the highest threshold is always safe. Lower ones often are too, because
 # the deciding failure carries the evidence well past them.
-_LOG_THRESHOLDS = np.log(np.geomspace(0.6, 1, 16) / _FALSE_FAILS)
+_LOG_THRESHOLDS = np.log(np.geomspace(0.6, 1, 24) / _FALSE_FAILS)
 _MOST_ITEMS_CALCULATED = 3000
 _NEGLIGIBLE = 1e-3
 

@@ -19,7 +19,8 @@ def log_likelihood_ratios(
     """
     size = 1 << int((passes + failures).max(initial=511)).bit_length()
     per_pass, per_failure = _tables(pool, counts, null, size)
-    return per_pass.take(passes, axis=1) + per_failure.take(failures, axis=1)
+    ratios: Floats = per_pass.take(passes, axis=1) + per_failure.take(failures, axis=1)
+    return ratios
 
 
 @lru_cache(maxsize=16)

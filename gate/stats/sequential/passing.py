@@ -28,7 +28,7 @@ class Bet(NamedTuple):
 
 
 _PLAIN_BETS = (Bet(0.70, 1.0), Bet(0.25, 1.7), Bet(0.05, 0.5))
-_JUDGE_BETS = (Bet(0.42, 1.0), Bet(0.05, 0.5), Bet(0.38, 1.3, 2.0), Bet(0.15, 1.4, -1.4))
+_JUDGE_BETS = (Bet(0.30, 0.9), Bet(0.05, 0.5), Bet(0.45, 1.15, 2.0), Bet(0.20, 1.45, -1.0))
 # Ties cut the variance, which makes bolder bets pay.
 _TIE_BETS = (Bet(0.15, 2.2), Bet(0.05, 4.5))
 
@@ -49,7 +49,8 @@ def passes(
     # With a judge, evidence alone could pass a sample that a reader sees is below the floor.
     observed_above = totals * design.pool >= (null + design.step) * np.arange(1, len(totals) + 1)
     shown = log_evidence(design, outcomes, strata, null) >= design.log_threshold
-    return (totals > null) | (shown & observed_above)
+    ruled_out: NDArray[np.bool_] = (totals > null) | (shown & observed_above)
+    return ruled_out
 
 
 def log_evidence(design: RateDesign, outcomes: Floats, strata: Ints | None, null: float) -> Floats:
@@ -116,7 +117,8 @@ def _offsets(design: RateDesign) -> Floats:
 
     def null_rates(log_inverse_stake: Floats) -> Floats:
         b = np.exp(-log_inverse_stake)
-        return 2 * rates / (1 + b + np.sqrt((1 - b) ** 2 + 4 * b * (1 - rates)))
+        q: Floats = 2 * rates / (1 + b + np.sqrt((1 - b) ** 2 + 4 * b * (1 - rates)))
+        return q
 
     log_inverse_stake, q = _solve(null_rates, shares, np.full(len(counts), null_rate))
     return np.maximum(np.exp(log_inverse_stake) - q, 1e-9)

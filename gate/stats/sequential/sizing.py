@@ -12,6 +12,9 @@ from gate.stats.sequential.passing import log_evidence, passes
 from gate.stats.sequential.rule import as_arrays
 
 _USUAL_MAX_ITEMS = 400
+# Of the time to a pass, beyond its mean.
+_DEVIATIONS_ALLOWED = 3.4
+_ALLOWANCE_FOR_TIE_BETS = 1.25
 _VERY_GOOD_REACH = 1.7
 # A round whose evidence has fallen this low is about to fail.
 _LOG_EVIDENCE_AT_FAIL = -2.0
@@ -24,13 +27,16 @@ def shortest_pass(design: RateDesign) -> int:
 
 
 def default_max_items(design: RateDesign) -> int:
-    """Enough items that a release at the target runs out less than 1 time in 100."""
-    drift = _drift(design, design.rate_at(1))
-    needed = design.log_threshold
+    """Enough items that a release at the target runs out about 1 time in 100."""
+    floor, target = design.floor, design.rate_at(1)
+    drift, needed = _drift(design, target), design.log_threshold
     if drift <= 0 or math.isinf(needed):
-        return _USUAL_MAX_ITEMS if design.floor == 0 else max(_USUAL_MAX_ITEMS, design.pool)
-    # The time to a pass has a mean of needed / drift and a deviation of sqrt(2 needed) / drift.
-    items = (needed + 3 * math.sqrt(2 * max(needed, 3))) / drift
+        return _USUAL_MAX_ITEMS if floor == 0 else max(_USUAL_MAX_ITEMS, design.pool)
+    variance = target * (1 - target) * (_drift(design, 1) - _drift(design, 0)) ** 2
+    deviation = math.sqrt(max(needed, 3) * variance / drift**3)
+    items = needed / drift + _DEVIATIONS_ALLOWED * deviation
+    if design.ties:
+        items *= _ALLOWANCE_FOR_TIE_BETS
     return max(_USUAL_MAX_ITEMS, math.ceil(items / 50) * 50)
 
 

@@ -36,4 +36,5 @@ def normal_scores(shares: Floats) -> Floats:
     """The mean of a standard normal variable over each stratum's range of ranks."""
     normal = NormalDist()
     edges = [normal.pdf(normal.inv_cdf(rank)) for rank in np.cumsum(shares)[:-1]]
-    return -np.diff([0.0, *edges, 0.0]) / shares
+    scores: Floats = -np.diff([0.0, *edges, 0.0]) / shares
+    return scores
