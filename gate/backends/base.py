@@ -60,6 +60,10 @@ class Backend(ABC, Generic[Settings]):
     def read(self) -> list[Submission]:
         """All that raters have sent, valid or not, and also after `close`."""
 
+    def has_news(self) -> bool:
+        """Whether a look could find anything new. A waiting run looks each minute anyway."""
+        return True
+
     def acknowledge(self, set_aside: Sequence[SetAside]) -> None:
         """All that `read` returned is now stored; `set_aside` is the part that does not count."""
 

@@ -1,5 +1,6 @@
 """The `gate` command, and the one place where an error becomes an exit code."""
 
+import io
 import pkgutil
 import sys
 import traceback
@@ -29,6 +30,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         wants_json = "--json" in ctx.args
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):

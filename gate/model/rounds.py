@@ -11,6 +11,7 @@ from gate.model.verdicts import Outcome, Verdict
 from gate.model.work import Pace, SetAside
 
 KEY_PREFIX = 8
+PILOT_PREFIX = "pilot-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +102,21 @@ class Round:
     decided_at: datetime | None = None
     actions: list[Action] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)
+    asked_by: dict[str, datetime] = field(default_factory=dict)
+    """`asked_at` for each pull request or branch."""
     is_superseded: bool = False
+    is_pruned: bool = False
+    """Its items have lost their text."""
     is_closed: bool = False
     """The backend has been told that no more ratings are needed."""
     where: str = ""
     caveats: tuple[str, ...] = ()
     memo: dict[str, str] = field(default_factory=dict)
     """What the backend and the integrations ask to have remembered."""
+
+    @property
+    def is_pilot(self) -> bool:
+        return self.id.startswith(PILOT_PREFIX)
 
     @property
     def override(self) -> Action | None:
@@ -144,6 +153,7 @@ class Round:
             verdict=self.verdict,
             is_superseded=self.is_superseded,
             origins=self.origins,
+            asked_by=self.asked_by,
             raters=sorted({rating.rater for rating in self.ratings}),
             keys=" ".join(sorted({task.key[:KEY_PREFIX] for task in self.issued.values()})),
             rate=next((check.value for check in checks if check.name.endswith("_rate")), None),
@@ -163,6 +173,7 @@ class Summary:
     verdict: Verdict
     is_superseded: bool
     origins: list[Origin]
+    asked_by: dict[str, datetime]
     raters: list[str]
     """Those who rated in it."""
     keys: str

@@ -26,6 +26,8 @@ class Brief:
     deadline: datetime
     newcomers: tuple[str, ...] = ()
     """Raters who have never used this rubric, and so begin with its worked examples."""
+    is_capped: bool = False
+    """The round has a spending cap, so a backend adds no tie-break of its own."""
     break_after: timedelta = timedelta(minutes=90)
     break_after_items: int = 100
 

@@ -73,6 +73,8 @@ def _pending(round: Round, commands: Commands) -> Advice:
     if round.is_superseded:
         return "A newer round took this one's place before it was decided.", []
     assert round.outcome is not None
+    if not round.outcome.awaited:
+        return "The round is open again, and its tasks are yet to be handed out.", [commands.resume]
     steps = ["Ask the raters below to do their tasks.", commands.resume]
     if round.set_aside:
         steps.insert(0, "Have the answers that were set aside corrected.")

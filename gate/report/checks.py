@@ -62,12 +62,12 @@ def _rate(line: CheckLine, round: Round, check: Check) -> None:
         return
     line.found = f"{percent(check.value)} of the settled items"
     if check.name.endswith("_rate") and check.status != Status.PENDING:
-        bound = line.figures["lower_bound"] = _lower_bound(round, check.items)
+        bound = line.figures["lower_bound"] = bound_after(round, check.items)
         if bound is not None and check.status == Status.PASS:
             line.found += f"; at least {percent(bound)} overall"
 
 
-def _lower_bound(round: Round, count: int) -> float | None:
+def bound_after(round: Round, count: int) -> float | None:
     design = rate_design(round.config, round.draw.pool, round.draw.strata)
     if design is None or round.outcome is None:
         return None

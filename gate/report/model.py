@@ -97,6 +97,8 @@ class Report:
     earlier_rounds: dict[str, int]
     """Of the same pull request or branch, by verdict."""
     notices: list[str]
+    headline: str = ""
+    """In place of the verdict's usual one."""
 
     @property
     def exit_code(self) -> int:

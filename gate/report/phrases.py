@@ -27,6 +27,10 @@ _ACTION_WORDS = {
 }
 
 
+def headline(report: Report) -> str:
+    return report.headline or HEADLINES[report.verdict]
+
+
 def status_word(report: Report, check: CheckLine) -> str:
     is_cut_short = check.status == Status.PENDING and report.verdict != Verdict.PENDING
     return "unfinished" if is_cut_short else _STATUS_WORDS[check.status]

@@ -31,7 +31,7 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def _parts(report: Report) -> Iterator[RenderableType]:
-    headline = f"{phrases.HEADLINES[report.verdict]}: {report.gate}"
+    headline = f"{phrases.headline(report)}: {report.gate}"
     yield plain(headline, f"bold {_COLOURS[report.verdict]}")
     yield plain(report.reason)
     yield from (plain(notice, "yellow") for notice in report.notices)

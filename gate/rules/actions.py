@@ -75,7 +75,16 @@ def _rerate(round: Round, action: Action) -> None:
     _reopen(round, action)
 
 
+def require_text(round: Round) -> None:
+    if round.is_pruned:
+        raise InputError(
+            f"round {round.id} was pruned, so there is nothing to show raters; run the gate on "
+            "the same outputs, which restores the text, then repeat this"
+        )
+
+
 def _reopen(round: Round, action: Action) -> None:
+    require_text(round)
     round.deadline = max(round.deadline, action.at + round.config.timeout)
     round.decided_at = None
     round.is_superseded = False

@@ -51,9 +51,12 @@ def decide(round: Round, ratings: Sequence[Rating], now: datetime) -> Decision:
     # A round that checked nothing must not pass.
     verdict = Verdict.INCONCLUSIVE if _worst(checks) == Status.OFF else Verdict(_worst(checks))
     raters = {name: vetting.record for name, vetting in tally.panel.vetting.items()}
-    awaited = dict(Counter(name for task in work.tasks for name in task.raters))
-    outcome = Outcome(verdict, checks, tally.settlements, counted, raters, awaited)
+    outcome = Outcome(verdict, checks, tally.settlements, counted, raters, awaited_raters(work))
     return Decision(outcome, work, horizon)
+
+
+def awaited_raters(work: Work) -> dict[str, int]:
+    return dict(Counter(name for task in work.tasks for name in task.raters))
 
 
 def _worst(checks: Sequence[Check]) -> Status:

@@ -51,5 +51,5 @@ def blocked_on_same_sources(history: Sequence[Summary], origin: Origin) -> Summa
 
 def in_lineage(history: Sequence[Summary], lineage: str) -> list[Summary]:
     """The rounds of one pull request or branch, the one last asked for at the end."""
-    found = [e for e in history if any(origin.lineage == lineage for origin in e.origins)]
-    return sorted(found, key=lambda entry: entry.asked_at)
+    found = [entry for entry in history if lineage in entry.asked_by]
+    return sorted(found, key=lambda entry: entry.asked_by[lineage])

@@ -6,6 +6,7 @@ from datetime import datetime
 from gate.model import Round, Submission, Task, Verdict
 from gate.rules.decide import decide
 from gate.rules.intake import admit
+from gate.rules.pilot import decide_pilot
 
 
 def look(round: Round, submissions: Sequence[Submission], now: datetime) -> list[Task]:
@@ -26,7 +27,7 @@ def look(round: Round, submissions: Sequence[Submission], now: datetime) -> list
 
 
 def advance(round: Round, now: datetime) -> list[Task]:
-    decision = decide(round, round.ratings, now)
+    decision = (decide_pilot if round.is_pilot else decide)(round, round.ratings, now)
     round.outcome, round.horizon = decision.outcome, decision.horizon
     round.issued |= decision.work.issued
     if round.outcome.verdict != Verdict.PENDING:

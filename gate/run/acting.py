@@ -1,20 +1,27 @@
 """Records an extension, a re-rating or an override, and carries it out."""
 
+from gate.errors import GateError
 from gate.model import Action, Round
 from gate.rules.actions import apply
 from gate.run.project import Project
 from gate.run.step import Stepper
 
 
-def act(project: Project, round_id: str, action: Action, more_items: int | None = None) -> Stepper:
+def record(project: Project, round_id: str, action: Action, more_items: int | None = None) -> Round:
     def change(round: Round) -> None:
         apply(round, action, more_items)
         if not round.decided_at:
             round.is_closed = False
             round.config = round.config.model_copy(update={"cost": project.config.cost})
 
-    round, _ = project.store().update(round_id, change)
-    stepper = Stepper(project, round)
-    if project.may_read(round):
-        stepper.step()
+    return project.store().update(round_id, change)[0]
+
+
+def act(project: Project, round_id: str, action: Action, more_items: int | None = None) -> Stepper:
+    stepper = Stepper(project, record(project, round_id, action, more_items))
+    try:
+        if project.may_read(stepper.round):
+            stepper.step()
+    except GateError as error:
+        stepper.notices.append(f"This is recorded, but the raters have not been told yet: {error}")
     return stepper

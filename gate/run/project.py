@@ -63,7 +63,8 @@ class Project:
 
     def may_read(self, round: Round) -> bool:
         """A stored round may name a server that this config does not; no secret is sent there."""
-        return round.config.backend == self.config.backend or round.config.backend.type == "sheets"
+        stored = round.config.backend
+        return stored == self.config.backend or stored.type in ("sheets", "github")
 
 
 def brief(round: Round) -> Brief:
@@ -75,6 +76,7 @@ def brief(round: Round) -> Brief:
         raters=round.raters,
         deadline=round.deadline,
         newcomers=round.newcomers,
+        is_capped=config.cost.cap is not None,
         break_after=config.quality.break_after,
         break_after_items=config.quality.break_after_items,
     )

@@ -4,6 +4,7 @@ from gate.backends.registry import backend_class
 from gate.errors import GateError, InputError
 from gate.model import Round, Summary
 from gate.model.rounds import KEY_PREFIX
+from gate.rules.actions import require_text
 from gate.rules.history import in_lineage
 from gate.rules.look import advance
 from gate.rules.rounds import reuse
@@ -35,8 +36,9 @@ def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False
     if origin not in round.origins:
         round.origins.append(origin)
     if is_turning:
-        round.asked_at = now
+        round.asked_at = round.asked_by[origin.lineage] = now
     if not round.decided_at:
+        require_text(round)
         _adopt_config(project, round)
         round.is_superseded = round.is_closed = False
         if is_turning:
@@ -56,7 +58,7 @@ def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False
 
 def _is_left(entry: Summary, history: list[Summary]) -> bool:
     """No pull request or branch that asked for the round is still waiting for it."""
-    return all(in_lineage(history, seen.lineage)[-1].id != entry.id for seen in entry.origins)
+    return all(in_lineage(history, lineage)[-1].id != entry.id for lineage in entry.asked_by)
 
 
 def _adopt_config(project: Project, round: Round) -> None:
@@ -79,9 +81,12 @@ def _adopt_config(project: Project, round: Round) -> None:
 
 def _draw_on_history(rounds: Rounds, round: Round) -> None:
     alike = [
-        e for e in rounds.history if e.rubric_digest == round.rubric_digest and e.id != round.id
+        (shelf, entry)
+        for shelf in rounds.shelves
+        for entry in shelf.history
+        if entry.rubric_digest == round.rubric_digest and entry.id != round.id
     ]
     prefixes = {item.key[:KEY_PREFIX] for item in round.draw.items}
-    reuse(round, (rounds.load(e.id) for e in alike if not prefixes.isdisjoint(e.keys.split())))
-    seasoned = {name.casefold() for entry in alike for name in entry.raters}
+    reuse(round, (s.load(e.id) for s, e in alike if not prefixes.isdisjoint(e.keys.split())))
+    seasoned = {name.casefold() for _, entry in alike for name in entry.raters}
     round.newcomers = tuple(name for name in round.raters if name.casefold() not in seasoned)

@@ -9,31 +9,47 @@ from gate.store.codec import decode, encode
 from gate.store.vault import Blobs, Result, Vault
 
 INDEX = "index.json"
+PILOTS = "pilots/"
+"""Pilots have a shelf and an index of their own, where no search for a round can find one."""
 
 
 class Rounds:
     """The stored rounds, for the length of one transaction."""
 
-    def __init__(self, vault: Vault, blobs: Blobs, draws: dict[str, Draw]) -> None:
-        self._vault, self._blobs, self._draws = vault, blobs, draws
+    def __init__(self, vault: Vault, blobs: Blobs, draws: dict[str, Draw], shelf: str) -> None:
+        self._vault, self._blobs, self._draws, self._shelf = vault, blobs, draws, shelf
+
+    @property
+    def shelves(self) -> list["Rounds"]:
+        """The releases' rounds and the pilots, to be read."""
+        return [Rounds(self._vault, self._blobs, self._draws, shelf) for shelf in ("", PILOTS)]
 
     @cached_property
     def history(self) -> list[Summary]:
         """Oldest first."""
-        data = self._blobs.read(INDEX)
-        return [] if data is None else decode(list[Summary], data, self._vault.describe(INDEX))
+        name = self._shelf + INDEX
+        data = self._blobs.read(name)
+        return [] if data is None else decode(list[Summary], data, self._vault.describe(name))
 
     def holds(self, id: str) -> bool:
-        return self._blobs.read(_state(id)) is not None
+        return self._blobs.read(self._shelf + _state(id)) is not None
 
     def load(self, id: str) -> Round:
         if id not in self._draws:
             self._draws[id] = self._decode(Draw, _draw(id))
         return self._decode(Round, _state(id), draw=self._draws[id])
 
+    def load_once(self, id: str) -> Round:
+        """For a pass over many rounds, whose draws must not pile up in memory."""
+        return self._decode(Round, _state(id), draw=self._decode(Draw, _draw(id)))
+
+    def load_part(self, id: str, kind: type[Result]) -> Result:
+        """Only those fields of a round that the dataclass `kind` has. The draw is not read."""
+        return self._decode(kind, _state(id))
+
     def add(self, round: Round) -> None:
         """Also writes the draw, which `save` takes to be unchanged."""
-        self._blobs.write(_draw(round.id), encode(Draw, round.draw))
+        self._blobs.write(self._shelf + _draw(round.id), encode(Draw, round.draw))
         self._draws[round.id] = round.draw
         self.save(round)
 
@@ -45,23 +61,27 @@ class Rounds:
         self._write(INDEX, encode(list[Summary], self.history))
 
     def _write(self, name: str, data: bytes) -> None:
-        if self._blobs.read(name) != data:
-            self._blobs.write(name, data)
+        if self._blobs.read(self._shelf + name) != data:
+            self._blobs.write(self._shelf + name, data)
 
     def _decode(self, kind: type[Result], name: str, **parts: object) -> Result:
+        name = self._shelf + name
         return decode(kind, self._blobs.read(name), self._vault.describe(name), **parts)
 
 
 class Store:
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
+    def __init__(self, vault: Vault, shelf: str = "") -> None:
+        self.vault, self._shelf = vault, shelf
         self._draws: dict[str, Draw] = {}
 
+    def pilots(self) -> "Store":
+        return Store(self.vault, PILOTS)
+
     def transact(self, work: Callable[[Rounds], Result]) -> Result:
-        return self._vault.transact(lambda blobs: work(Rounds(self._vault, blobs, self._draws)))
+        return self.vault.transact(lambda blobs: work(self._rounds(blobs)))
 
     def view(self, work: Callable[[Rounds], Result]) -> Result:
-        return self._vault.view(lambda blobs: work(Rounds(self._vault, blobs, self._draws)))
+        return self.vault.view(lambda blobs: work(self._rounds(blobs)))
 
     def history(self) -> list[Summary]:
         return self.view(lambda rounds: rounds.history)
@@ -91,6 +111,9 @@ class Store:
             return rounds.load(found[0])
 
         return self.view(work)
+
+    def _rounds(self, blobs: Blobs) -> Rounds:
+        return Rounds(self.vault, blobs, self._draws, self._shelf)
 
 
 def _state(id: str) -> str:

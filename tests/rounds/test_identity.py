@@ -216,6 +216,16 @@ def test_a_round_that_another_branch_waits_for_stays_open(ci):
     assert not ci.project().store().find(shared.round).is_superseded
 
 
+def test_each_branch_has_its_own_latest_round(ci):
+    ci.look()
+    ci.origin = in_ci("2", sources="tree-2")
+    current = ci.write_outputs(outputs(version="!")).look()
+    for run, version in (("3", "!"), ("4", "")):
+        ci.origin = in_ci(run, sources=f"tree-{run}", lineage="pr/7")
+        ci.write_outputs(outputs(version=version)).look()
+    assert not ci.project().store().find(current.round).is_superseded
+
+
 def test_the_author_of_a_pull_request_does_not_rate(release):
     release.origin = Origin(author="Ana")
     assert release.finish().verdict == "pass"

@@ -1,0 +1,103 @@
+"""Which stored round, if any, the outputs on disk belong to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from gate.model import Item, Pool, Round, Verdict
+from gate.outputs import load_gold, load_pool, watch_digest
+from gate.report.build import moment
+from gate.rules import history as past
+from gate.rules.identity import digest, round_identity, settings_digest
+from gate.rules.rounds import require_enough_outputs
+from gate.rules.sampling import Shuffle
+from gate.run.project import Project
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(slots=True)
+class Opened:
+    round: Round
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Release:
+    shuffle: Shuffle
+    gold: list[Item]
+    watched: str
+    outputs_digest: str
+    identity: str
+
+
+def read_release(project: Project, progress: Progress | None = None) -> Release:
+    config, watched = project.config, _watched(project)
+    pool = load_pool(config, project.folder, progress)
+    require_enough_outputs(config, pool.source, len(pool))
+    shuffle, gold = Shuffle(pool), load_gold(config, project.folder)
+    outputs = digest(shuffle.seed, shuffle.fixed_digest())
+    content = _watched_content(project, pool, watched) if watched else outputs
+    return Release(shuffle, gold, watched, outputs, round_identity(config, content, gold))
+
+
+def round_of(project: Project, release: Release) -> Opened | None:
+    """Changes nothing."""
+    store, pool = project.store(), release.shuffle.pool
+    history = store.history()
+    match = past.matching_round(history, release.identity, release.outputs_digest, project.clock())
+    if match:
+        return as_opened(store.find(match.id), release)
+    if last := (past.in_lineage(history, project.origin.lineage) or history)[-1:]:
+        require_enough_outputs(project.config, pool.source, len(pool), last[0].outputs)
+    attempt = past.round_of_earlier_attempt(history, project.origin)
+    if attempt and _has_same_settings(project, round := store.find(attempt.id), release.watched):
+        return Opened(round, [_carried("This is a re-run of the same CI run")])
+    return None
+
+
+def as_opened(round: Round, release: Release) -> Opened:
+    is_carried = round.outputs_digest != release.outputs_digest
+    return Opened(round, [_carried("The watched files have not changed")] if is_carried else [])
+
+
+def round_without_outputs(project: Project) -> Opened | None:
+    """The open round to finish if the outputs file is gone and nothing else has changed."""
+    path, origin = project.config.outputs.path, project.origin
+    if set("*?[") & set(path) or (project.folder / path).exists():
+        return None
+    latest = past.in_lineage(project.store().history(), origin.lineage)[-1:]
+    if not latest or latest[0].verdict != Verdict.PENDING:
+        return None
+    round = project.store().find(latest[0].id)
+    is_same_commit = any(seen.commit == origin.commit for seen in round.origins)
+    if not is_same_commit or not _has_same_settings(project, round, _watched(project)):
+        return None
+    then = moment(round.opened_at)
+    return Opened(
+        round, [f"{path} is missing, so this is about the outputs as they were at {then}."]
+    )
+
+
+def _watched(project: Project) -> str:
+    return watch_digest(project.config.watch, project.folder) if project.config.watch else ""
+
+
+def _watched_content(project: Project, pool: Pool, watched: str) -> str:
+    """Stands in for the outputs. Another provider or column of one file is another release."""
+    fixed = [sorted(i.id for i in pool.fetch(rows)) for rows in (pool.regression, pool.edge_cases)]
+    outputs = project.config.outputs
+    picked = sorted(outputs.where.items()), outputs.fields.output, sorted(outputs.show)
+    return digest(watched, pool.inputs_digest, fixed, picked)
+
+
+def _carried(cause: str) -> str:
+    return f"{cause}, so this verdict is carried over from other outputs. Nobody saw these."
+
+
+def _has_same_settings(project: Project, round: Round, watched: str) -> bool:
+    config, then = project.config, round.config
+    return (
+        settings_digest(then) == settings_digest(config)
+        and (then.sample, then.outputs) == (config.sample, config.outputs)
+        and round.watched == watched
+    )
