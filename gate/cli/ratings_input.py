@@ -53,9 +53,10 @@ def load_ratings(
     else:
         from gate.ratings.stored import open_round, round_gold, round_scales
         from gate.run.project import Project
+        from gate.run.stored import find_stored
 
         wanted = ratings or round_id
-        stored = Project.load(config_path).store().find(None if wanted == "latest" else wanted)
+        stored = find_stored(Project.load(config_path), None if wanted == "latest" else wanted)
         source, known = open_round(stored, with_tie_breaks), round_scales(stored)
         gold = round_gold(stored)
     tables = read_labels(source, declared if EVERY_QUESTION in declared else known | declared)

@@ -12,9 +12,9 @@ from gate.errors import InputError, did_you_mean
 from gate.ratings.files import unnamed
 from gate.ratings.scales import EVERY_QUESTION, Scale, code_values
 from gate.ratings.source import Source
-from gate.ratings.values import tidy
+from gate.ratings.values import plain, tidy
 from gate.report.escape import one_line
-from gate.stats.labels import Ints, Kind, Labels, NamedLabels
+from gate.stats.labels import Ints, Kind, Labels, NamedLabels, joint_codes, narrowest
 
 MAX_QUESTIONS = 1000
 
@@ -24,26 +24,32 @@ class _Column:
     codes: Ints
     names: list[str]
 
-    def merged(self, key: Callable[[str], str] = str) -> "_Column":
-        """One code for all spellings of a name, in an order that the rows' order cannot change."""
-        spelling = {key(name): name for name in sorted(map(tidy, self.names))}
-        code_of = dict(zip(sorted(spelling), count()))
-        recoded = np.array([code_of[key(tidy(name))] for name in self.names], np.int32)
-        return _Column(recoded[self.codes], [spelling[name] for name in code_of])
+    def merged(self, key: Callable[[str], str] | None = None) -> "_Column":
+        """One code for all spellings of a name, shown as the commonest, in sorted order."""
+        tidied = list(map(tidy, self.names))
+        keys = list(map(key, tidied)) if key else tidied
+        preferred = np.argsort(-np.bincount(self.codes)).tolist() if key else range(len(keys))
+        order = np.array(sorted(preferred, key=keys.__getitem__), np.intp)
+        in_order = np.array(keys, object)[order]
+        is_new = np.ones(len(keys), bool)
+        is_new[1:] = in_order[1:] != in_order[:-1]
+        recoded = np.empty(len(keys), narrowest(len(keys)))
+        recoded[order] = is_new.cumsum() - 1
+        return _Column(recoded[self.codes], np.array(tidied, object)[order[is_new]].tolist())
 
     def part(self, rows: Ints) -> "_Column":
         codes = self.codes[rows]
         is_used = np.zeros(len(self.names), bool)
         is_used[codes] = True
         names = [self.names[code] for code in np.flatnonzero(is_used).tolist()]
-        return _Column((is_used.cumsum(dtype=np.int32) - 1)[codes], names)
+        return _Column((is_used.cumsum(dtype=narrowest(len(is_used))) - 1)[codes], names)
 
 
 def read_labels(source: Source, scales: Mapping[str, Scale]) -> list[NamedLabels]:
     """`scales` is by folded question; EVERY_QUESTION holds the one for all the others."""
     items, raters, questions, values = _columns(source)
-    items, raters = items.merged(), raters.merged(str.casefold)
-    questions = questions.merged(str.casefold)
+    items, raters = items.merged(), raters.merged(plain)
+    questions, values = questions.merged(plain), values.merged()
     if len(questions.names) > MAX_QUESTIONS:
         raise InputError(
             f"{source.name}: has over {MAX_QUESTIONS:,} questions, which is the limit; "
@@ -51,7 +57,7 @@ def read_labels(source: Source, scales: Mapping[str, Scale]) -> list[NamedLabels
         )
     tables = []
     for code, question in enumerate(questions.names):
-        declared = scales.get(question.casefold(), scales.get(EVERY_QUESTION))
+        declared = scales.get(plain(question), scales.get(EVERY_QUESTION))
         rows = np.flatnonzero(questions.codes == code).astype(np.int32)
         scale, value = _code(source, values.part(rows), rows, declared)
         rows, value = rows[value >= 0], value[value >= 0]
@@ -76,9 +82,9 @@ def read_labels(source: Source, scales: Mapping[str, Scale]) -> list[NamedLabels
 
 
 def check_questions_exist(names: list[str], tables: list[NamedLabels], option: str) -> None:
-    known = {table.question.casefold(): table.question for table in tables}
+    known = {plain(table.question): table.question for table in tables}
     for name in names:
-        if name != EVERY_QUESTION and name.casefold() not in known:
+        if name != EVERY_QUESTION and name not in known:
             hint = did_you_mean(name, known.values()) or f"; use {one_line(', '.join(known))}"
             raise InputError(f"{option} names {name}, which is not among the questions{hint}")
 
@@ -103,10 +109,14 @@ def _code(source: Source, typed: _Column, rows: Ints, declared: Scale | None) ->
         return source.place_of(int(rows[np.argmax(typed.codes == typed.names.index(value))]))
 
     counts = dict(zip(typed.names, np.bincount(typed.codes).tolist(), strict=True))
-    scale, codes = code_values(counts, declared, source.has_fixed_answers, place_of)
-    gaps = {tidy(name) for name in typed.names if name not in codes} - {""}
+    try:
+        scale, codes = code_values(counts, declared, source.has_fixed_answers, place_of)
+    except InputError as error:
+        raise InputError(f"{error}. {source.layout}" if source.layout else str(error)) from None
+    gaps = [name for name in typed.names if name and name not in codes]
     source.notes.update(f"{gap} counts as no rating, unless --scale lists it." for gap in gaps)
-    return scale, np.array([codes.get(name, -1) for name in typed.names], np.int32)[typed.codes]
+    recoded = np.array([codes.get(name, -1) for name in typed.names], narrowest(len(scale.values)))
+    return scale, recoded[typed.codes]
 
 
 def _checked_order(source: Source, item: _Column, rater: _Column, rows: Ints, asked: str) -> Ints:
@@ -114,7 +124,7 @@ def _checked_order(source: Source, item: _Column, rater: _Column, rows: Ints, as
     for role, column in (("item_id", item), ("rater", rater)):
         if not column.names[0]:
             raise unnamed(source.place_of(int(rows[column.codes.argmin()])), role)
-    keys = item.codes.astype(np.int64) * len(rater.names) + rater.codes
+    keys = joint_codes(item.codes, rater.codes, len(rater.names))
     order = keys.argsort()
     keys.sort()
     if len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):
@@ -139,12 +149,13 @@ def _check_columns_are_raters(source: Source, table: NamedLabels) -> None:
     if table.is_declared or table.kind == Kind.NUMBERS or len(table.raters) < 2:
         return
     labels = table.labels
-    used = np.unique(labels.value.astype(np.int64) * len(table.raters) + labels.rater)
+    used = np.unique(joint_codes(labels.value, labels.rater, len(table.raters)))
     value, rater = np.divmod(used, len(table.raters))
     shared = np.bincount(rater, np.bincount(value)[value] > 1)
     if not shared.all():
+        odd = table.raters[int(shared.argmin())]
         raise InputError(
-            f"{source.name}: the column {one_line(table.raters[int(shared.argmin())])} has no value in "
+            f"{source.name}: the column {one_line(odd)} has no value in "
             "common with the others, so it may not be a rater's; delete it, name the columns "
             "item_id, rater, question and value, or list the answers with --scale"
         )

@@ -16,9 +16,11 @@ _NAMES = {
     "value": "value label rating score answer",
     "seconds": "seconds lead_time",
 }
+TOTALS = ("total", "totals", "grand total", "sum", "mean", "average", "avg", "median")
 _BESIDE_THE_POINT = (
-    "note notes comment comments input output baseline prompt response text system model judge "
-    "tags at date time timestamp created_at updated_at round slice index mean average total"
+    "note notes comment comments remark remarks input output baseline prompt response text system "
+    "model judge gold truth majority consensus tags at date time timestamp created_at updated_at "
+    "round slice index left_out left_out_value"
 )
 ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _LONG = "name the columns item_id, rater, question and value"
@@ -60,7 +62,7 @@ def find_layout(columns: Sequence[str], source: Source, needs_rater: bool = True
         for name, index in where.items()
         if ROLES.get(name, "value") == "value"
         and index not in roles.values()
-        and name not in _BESIDE_THE_POINT.split()
+        and name not in (*TOTALS, *_BESIDE_THE_POINT.split())
         and not name.startswith("unnamed:")
     }
 

@@ -11,11 +11,12 @@ from gate.errors import InputError
 from gate.files.streams import is_archive
 from gate.files.tables import read_table
 from gate.files.text import open_text
-from gate.ratings.columns import ROLES, find_layout
+from gate.ratings.columns import ROLES, TOTALS, Layout, find_layout
 from gate.ratings.label_studio import is_task, task_rows
 from gate.ratings.source import Batch, Row, Source, in_batches, in_chunks
-from gate.ratings.values import GAP_OR_ANSWER, GAPS, as_typed, meaning, tidy
+from gate.ratings.values import GAP_OR_ANSWER, GAPS, as_typed, meaning, plain, tidy
 
+Rows = Iterator[tuple[int, list[str]]]
 Records = Iterator[tuple[int | str, dict[str, Any]]]
 
 
@@ -27,11 +28,11 @@ def open_ratings(path: Path, needs_rater: bool = True) -> Source:
 def read_long(path: Path, answers: Collection[str] = ()) -> Iterator[Row]:
     """Each rating, without the gaps. A word such as N/A is a gap unless it is among `answers`."""
     source = open_ratings(path)
-    gaps = (GAPS | {GAP_OR_ANSWER}) - {answer.casefold() for answer in answers}
+    gaps = (GAPS | {GAP_OR_ANSWER}) - set(map(plain, answers))
     for batch in source.batches():
         for place, *typed in zip(*batch, strict=True):
             item, rater, question, value, time = map(tidy, typed)
-            if not value or (value.casefold() in gaps and not source.has_fixed_answers):
+            if not value or (plain(value) in gaps and not source.has_fixed_answers):
                 continue
             for role, name in (("item_id", item), ("rater", rater), ("question", question)):
                 if not name:
@@ -50,15 +51,24 @@ def _is_json(path: Path) -> bool:
         return False
     with open_text(path) as stream:
         start = "".join(stream.read(4096).split()).lstrip("\ufeff")
-    return start.startswith(("{", "[{", "[[", "[]"))
+    return start.startswith(("{", "[{", "[[", "[]")) or path.suffix in (".json", ".jsonl")
 
 
 def _table_batches(path: Path, needs_rater: bool, source: Source) -> Iterator[Batch]:
     table = read_table(path, ROLES)
     layout = find_layout(table.columns, source, needs_rater)
-    for chunk in in_chunks(table.rows):
+    body = _without_totals(table.rows, layout, source) if layout.spread else table.rows
+    for chunk in in_chunks(body):
         numbers, rows = zip(*chunk, strict=True)
         yield from layout.batches(numbers, list(zip(*rows, strict=True)))
+
+
+def _without_totals(rows: Rows, layout: Layout, source: Source) -> Rows:
+    for number, cells in rows:
+        if (name := cells[layout.roles["item_id"]].strip(" :")).casefold() in TOTALS:
+            source.notes.add(f"Row {number}, {name}, is left out as a summary.")
+        else:
+            yield number, cells
 
 
 def _json_batches(path: Path, needs_rater: bool, source: Source) -> Iterator[Batch]:

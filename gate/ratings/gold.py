@@ -8,7 +8,7 @@ from gate.errors import InputError
 from gate.ratings.files import open_ratings
 from gate.ratings.scales import Scale
 from gate.ratings.source import UNNAMED_QUESTION
-from gate.ratings.values import GAP_OR_ANSWER, GAPS, meaning, tidy
+from gate.ratings.values import GAP_OR_ANSWER, GAPS, meaning, plain, tidy
 from gate.report.escape import one_line
 from gate.stats.labels import Kind, NamedLabels
 
@@ -17,18 +17,18 @@ Known = dict[str, dict[str, tuple[str, str]]]
 
 
 def score_raters(path: Path, tables: list[NamedLabels]) -> dict[str, tuple[int, int]]:
-    """How many known answers each rater got right, and how many they gave, by folded name."""
+    """How many known answers each rater got right, and how many they gave."""
     known = _read_known(path)
     if len(tables) == len(known) == 1 and UNNAMED_QUESTION in (*known, tables[0].question):
-        known = {tables[0].question.casefold(): known.popitem()[1]}
+        known = {plain(tables[0].question): known.popitem()[1]}
     scores: dict[str, tuple[int, int]] = {}
     for table in tables:
-        truth = np.array(_true_codes(table, known.get(table.question.casefold(), {})))
+        truth = np.array(_true_codes(table, known.get(plain(table.question), {})))
         expected, rater = truth[table.labels.item], table.labels.rater
         seen = np.bincount(rater, expected >= 0)
         right = np.bincount(rater, expected == table.labels.value)
         for code in np.flatnonzero(seen).tolist():
-            name = table.raters[code].casefold()
+            name = table.raters[code]
             was_right, had_seen = scores.get(name, (0, 0))
             scores[name] = was_right + int(right[code]), had_seen + int(seen[code])
     if not scores:
@@ -45,7 +45,7 @@ def _read_known(path: Path) -> Known:
     for batch in source.batches():
         for place, item, _, question, value, _ in zip(*batch, strict=True):
             if tidy(value):
-                answers = known.setdefault(tidy(question).casefold(), {})
+                answers = known.setdefault(plain(question), {})
                 earlier, where = answers.setdefault(tidy(item), (value, source.at(place)))
                 if meaning(earlier) != meaning(value):
                     raise InputError(

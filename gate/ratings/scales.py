@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from gate.errors import InputError, did_you_mean
-from gate.ratings.values import GAP_OR_ANSWER, GAPS, meaning, tidy
+from gate.ratings.values import GAP_OR_ANSWER, GAPS, meaning, plain, tidy
 from gate.report.escape import one_line
 from gate.stats.labels import Kind
 
@@ -48,7 +48,7 @@ def parse_scales(options: Sequence[str]) -> dict[str, Scale]:
                 f"--scale is {option}; list each value once, lowest first, "
                 "such as 1,2,3,4,5 or bad,okay,good"
             )
-        scales[tidy(question).casefold()] = scale_of(typed, is_ordered=True)
+        scales[plain(question)] = scale_of(typed, is_ordered=True)
     return scales
 
 
@@ -90,6 +90,6 @@ def code_values(
                 "list the answers with --scale, and any other none counts as missing"
             )
     spellings = {given[typed]: typed for typed in sorted(given, key=lambda t: (counts[t], t))}
-    scale = scale_of(sorted(spellings.values(), key=lambda t: tidy(t).casefold()), not words)
+    scale = scale_of([spellings[value] for value in sorted(spellings)], is_ordered=not words)
     codes = scale.codes()
     return scale, {typed: codes[value] for typed, value in given.items()}

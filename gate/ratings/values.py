@@ -4,8 +4,10 @@ import math
 import re
 import unicodedata
 
+from gate.report.escape import for_spreadsheet
+
 GAPS = frozenset(
-    ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "-", "–", "—", "skip")
+    ("", "na", "n/a", "n.a", "#n/a", "<na>", "nan", "null", "\\n", ".", "-", "–", "—", "skip")
 )
 GAP_OR_ANSWER = "none"
 
@@ -15,12 +17,23 @@ _LARGEST = 1e30
 
 
 def tidy(typed: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(typed.replace("\u200b", "").split()))
+    """Without stray spaces, or the apostrophe that kept a CSV cell from being a formula."""
+    if typed.startswith("'") and for_spreadsheet(typed[1:]) == typed:
+        typed = typed[1:]
+    if typed.isascii() and typed.isprintable() and " " not in typed:
+        return typed
+    return unicodedata.normalize("NFC", " ".join(typed.replace("\u200b", "").strip("\0").split()))
+
+
+def plain(typed: str) -> str:
+    """What the spellings of one word have in common."""
+    text = unicodedata.normalize("NFKC", tidy(typed)).casefold()
+    return text.removesuffix(".") or text
 
 
 def meaning(typed: str) -> float | str:
     """The same for every spelling of a value: 4, 4.0 and 4,0, or Yes and yes."""
-    word = tidy(typed).casefold()
+    word = plain(typed)
     text = word.replace("−", "-")
     number = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
     return number + 0.0 if abs(number) < _LARGEST else word
@@ -30,4 +43,6 @@ def as_typed(value: object) -> str:
     """A JSON value as it would stand in a CSV cell."""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return "" if value is None else str(value)

@@ -36,7 +36,7 @@ _KEY = (
     "are a convention (Krippendorff's), not a test: reliable from 0.8, tentative from 0.667."
 )
 _DOMINANT_SHARE = 0.75
-_FEW_ITEMS = 20
+_FEW_ITEMS = 15
 _BRIEF_ROWS = 5
 _BRIEF_VALUES = 7
 _WIDTH = 88
@@ -74,9 +74,10 @@ def explanations(found: Agreement) -> list[str]:
             "Read the disputed items with the raters, and say in the rubric how to rate them."
         )
     low, high = found.intervals.get(found.lead, (alpha, alpha))
-    if found.overlap < _FEW_ITEMS:
+    if (1 - share) * found.overlap < _FEW_ITEMS:
         said.append(
-            f"With under {_FEW_ITEMS} shared items, even the interval is only a rough guide."
+            f'Few shared items got an answer other than "{usual}", so even the interval is only '
+            "a rough guide."
         )
     elif band(low) != band(high):
         said.append(f"The interval runs from {band(low)} to {band(high)}; more items narrow it.")

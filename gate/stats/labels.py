@@ -13,6 +13,19 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 
 
+def narrowest(largest: int) -> np.dtype[Any]:
+    """The smallest signed integer type that holds it. A million codes add up."""
+    return np.min_scalar_type(-largest - 1)
+
+
+def joint_codes(major: Ints, minor: Ints, width: int) -> Ints:
+    """One code for each pair, where `minor` is below `width`."""
+    codes = major.astype(narrowest((int(major.max(initial=0)) + 1) * width))
+    codes *= width
+    codes += minor
+    return codes
+
+
 class Cells(NamedTuple):
     """How many raters gave each item each value, sorted by item and then value. No zeros."""
 
@@ -43,8 +56,8 @@ class Labels:
     @cached_property
     def cells(self) -> Cells:
         width = max(len(self.scale), 1)
-        keys, votes = np.unique(self.item.astype(np.int64) * width + self.value, return_counts=True)
-        return Cells(*np.divmod(keys, width), votes.astype(float))
+        keys, votes = np.unique(joint_codes(self.item, self.value, width), return_counts=True)
+        return Cells(*np.divmod(keys.astype(np.intp), width), votes.astype(float))
 
     def sum_by_item(self, per_cell: Floats) -> Floats:
         return np.bincount(self.cells.item, per_cell, len(self.per_item)).astype(float)

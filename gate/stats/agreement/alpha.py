@@ -8,19 +8,20 @@ from gate.stats.agreement.disagreement import (
     squared_differences,
     unequal_pairs,
 )
-from gate.stats.agreement.resamples import Resamples, ratio
+from gate.stats.agreement.resamples import Resamples, ratio, row_products
 from gate.stats.labels import Floats, Labels
 
 MAX_RATIO_VALUES = 10_000
 _ROUNDING = 1e-12
 _DISTANCES_AT_ONCE = 250_000
+_DENSE = 4
 
 
 def alpha_nominal(labels: Labels, resamples: Resamples) -> Floats:
     counts = _counts(labels, resamples)
     size = counts.sum(axis=1)
     observed = _observed(labels, resamples, unequal_pairs(labels))
-    return _alpha(observed, size**2 - (counts**2).sum(axis=1), size)
+    return _alpha(observed, size**2 - row_products(counts, counts), size)
 
 
 def alpha_interval(labels: Labels, resamples: Resamples) -> Floats:
@@ -35,44 +36,62 @@ def alpha_interval(labels: Labels, resamples: Resamples) -> Floats:
 
 
 def alpha_ordinal(labels: Labels, resamples: Resamples) -> Floats:
-    """Interval alpha on the values' mid-ranks."""
-    item, value, _ = labels.cells
-    votes = _paired_votes(labels)
-    ranks = _mid_ranks(np.bincount(value, votes, len(labels.scale)).astype(float))
-    differences = squared_differences(labels, ranks)
-    observed = _observed(labels, resamples, differences)
+    """Interval alpha on the values' mid-ranks.
 
-    # A resample moves the ranks too. Its effect on the observed disagreement is taken to first
-    # order, which spares a pass over all ratings for each resample.
+    A resample moves the ranks too. Its effect on the observed disagreement is taken to first
+    order, which spares a pass over all ratings for each resample.
+    """
+    ranks = _mid_ranks(_counts(labels, Resamples.whole(labels))[0])
+    observed = _observed(labels, resamples, squared_differences(labels, ranks))
+    slopes = _slopes(labels, ranks)
     counts = _counts(labels, resamples)
     moved = _mid_ranks(counts)
-    if whole := _observed(labels, Resamples.whole(labels), differences)[0]:
-        weights = labels.per_item / np.maximum(labels.per_item - 1, 1)
-        pull = 2 * weights[item] * votes * offsets_from_item_mean(labels, ranks)
-        observed *= (moved @ np.bincount(value, pull, len(ranks)) / whole) ** 2
-
+    if whole := ranks @ slopes:
+        observed *= (moved @ slopes / whole) ** 2
     size = counts.sum(axis=1)
-    return _alpha(observed, 2 * size * (counts * (moved - 0.5) ** 2).sum(axis=1), size)
+    return _alpha(observed, 2 * size * np.einsum("ij,ij,ij->i", counts, moved, moved), size)
+
+
+def _slopes(labels: Labels, ranks: Floats) -> Floats:
+    """How fast the observed disagreement grows with each value's rank, up to a factor."""
+    item, value, votes = labels.cells
+    pull = offsets_from_item_mean(labels, ranks) * votes
+    pull *= (labels.per_item / np.maximum(labels.per_item - 1, 1))[item]
+    return np.bincount(value, pull, len(ranks)).astype(float)
 
 
 def alpha_ratio(labels: Labels, resamples: Resamples) -> Floats:
     scale = labels.scale
     if scale[0] < 0 or len(scale) > MAX_RATIO_VALUES:
         return np.full(len(resamples.draws), np.nan)
+    observed = _observed(labels, resamples, _ratio_differences(labels))
+    counts = _counts(labels, resamples)
+    return _alpha(observed, _ratio_sums(counts, scale), counts.sum(axis=1))
+
+
+def _ratio_differences(labels: Labels) -> Floats:
     item, value, votes = labels.cells
-    differences = np.zeros(len(labels.per_item))
+    items, scale = len(labels.per_item), labels.scale
+    if items * len(scale) <= _DENSE * len(votes):
+        counts = np.zeros((items, len(scale)))
+        counts[item, value] = votes
+        return _ratio_sums(counts, scale)
+    differences = np.zeros(items)
     for left, right in cell_pairs(labels):
         distances = _ratio_distance(scale[value[left]], scale[value[right]])
-        pairs = 2 * votes[left] * votes[right]
-        differences += np.bincount(item[left], pairs * distances, len(differences))
-    counts = _counts(labels, resamples)
-    expected = np.zeros(len(counts))
+        differences += np.bincount(item[left], 2 * votes[left] * votes[right] * distances, items)
+    return differences
+
+
+def _ratio_sums(counts: Floats, scale: Floats) -> Floats:
+    """For each row of counts, the distance summed over every two of its ratings."""
+    sums = np.zeros(len(counts))
     step = _DISTANCES_AT_ONCE // len(scale)
     for start in range(0, len(scale), step):
         some = slice(start, start + step)
         distances = _ratio_distance(scale[:, None], scale[some])
-        expected += (counts @ distances * counts[:, some]).sum(axis=1)
-    return _alpha(_observed(labels, resamples, differences), expected, counts.sum(axis=1))
+        sums += row_products(counts @ distances, counts[:, some])
+    return sums
 
 
 def _alpha(observed: Floats, expected: Floats, size: Floats) -> Floats:
@@ -93,8 +112,8 @@ def _counts(labels: Labels, resamples: Resamples) -> Floats:
 
 
 def _mid_ranks(counts: Floats) -> Floats:
-    """From 0 to 1."""
-    return ratio(counts.cumsum(axis=-1) - counts / 2, counts.sum(axis=-1, keepdims=True))
+    """From -0.5 to 0.5."""
+    return ratio(counts.cumsum(axis=-1) - counts / 2, counts.sum(axis=-1, keepdims=True)) - 0.5
 
 
 def _ratio_distance(left: Floats, right: Floats) -> Floats:

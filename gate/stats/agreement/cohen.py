@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gate.stats.agreement.resamples import Resamples, ratio
-from gate.stats.labels import Floats, Ints, Labels
+from gate.stats.agreement.resamples import Resamples, ratio, row_products
+from gate.stats.labels import Floats, Ints, Labels, narrowest
 
 POWERS = {"cohen": 0, "cohen_linear": 1, "cohen_quadratic": 2}
 
@@ -26,16 +26,16 @@ def pairs(labels: Labels, raters: Iterable[int]) -> Iterator[Pair]:
     given = {}
     for rater in raters:
         rows = labels.rater == rater
-        given[int(rater)] = labels.item[rows], labels.value[rows].astype(np.intp)
-    for (one, (items, values)), (other, (their_items, theirs)) in combinations(given.items(), 2):
-        shared, left, right = np.intersect1d(items, their_items, True, return_indices=True)
-        if len(shared):
-            yield Pair((one, other), shared, values[left], theirs[right])
+        given[int(rater)] = np.full(len(labels.per_item), -1, narrowest(len(labels.scale)))
+        given[int(rater)][labels.item[rows]] = labels.value[rows]
+    for (one, left), (other, right) in combinations(given.items(), 2):
+        if len(shared := np.flatnonzero((left >= 0) & (right >= 0))):
+            yield Pair((one, other), shared, left[shared], right[shared])
 
 
 def kappa(pair: Pair, resamples: Resamples, width: int, power: int) -> Floats:
-    steps = np.abs(pair.left - pair.right).astype(float)
-    observed = resamples.total(steps**power * (steps > 0), pair.item)
+    distances = np.arange(width, dtype=float) ** power * (np.arange(width) > 0)
+    observed = resamples.total(distances[np.abs(pair.left - pair.right)], pair.item)
     left = resamples.totals(None, pair.item, pair.left, width)
     right = resamples.totals(None, pair.item, pair.right, width)
     return 1 - ratio(observed * left.sum(axis=1), _distance_by_chance(left, right, power))
@@ -53,14 +53,15 @@ def mean_kappa(labels: Labels, resamples: Resamples, power: int) -> Floats:
 
 def _distance_by_chance(left: Floats, right: Floats, power: int) -> Floats:
     """Summed over every rating of one rater with every rating of the other."""
-    size = left.sum(axis=1, keepdims=True)
+    size: Floats = left.sum(axis=1)
+    total: Floats
     if power == 0:
-        terms = left * (size - right)
+        total = size**2 - row_products(left, right)
     elif power == 1:
-        below_left, below_right = left.cumsum(axis=1), right.cumsum(axis=1)
-        terms = below_left * (size - below_right) + below_right * (size - below_left)
+        left, right = left.cumsum(axis=1), right.cumsum(axis=1)
+        total = size * (left.sum(axis=1) + right.sum(axis=1)) - 2 * row_products(left, right)
     else:
-        position = np.arange(left.shape[1])
-        mean = ratio((right @ position)[:, None], size)
-        terms = size * (left + right) * (position - mean) ** 2
-    return np.asarray(terms.sum(axis=1))
+        position = np.arange(left.shape[1], dtype=float) - left[0].argmax()
+        squares = left @ position**2 + right @ position**2
+        total = size * squares - 2 * (left @ position) * (right @ position)
+    return total

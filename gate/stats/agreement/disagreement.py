@@ -25,7 +25,8 @@ def squared_differences(labels: Labels, positions: Floats) -> Floats:
 
 def per_pair(labels: Labels, sums: Floats) -> Floats:
     """Each item's mean over its pairs; 0 where it has none."""
-    return sums / np.maximum(labels.per_item * (labels.per_item - 1), 1, dtype=float)
+    means: Floats = sums / np.maximum(labels.per_item * (labels.per_item - 1), 1)
+    return means
 
 
 def cell_pairs(labels: Labels) -> Iterator[tuple[Ints, Ints]]:

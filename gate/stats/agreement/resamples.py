@@ -53,3 +53,8 @@ def ratio(above: Floats, below: Floats) -> Floats:
     quotient = np.full(np.broadcast(above, below).shape, np.nan)
     np.divide(above, below, out=quotient, where=below > 0)
     return quotient
+
+
+def row_products(left: Floats, right: Floats) -> Floats:
+    products: Floats = np.einsum("ij,ij->i", left, right)
+    return products

@@ -21,7 +21,7 @@ from gate.stats.agreement.estimates import (
 )
 from gate.stats.agreement.icc import FORMS
 from gate.stats.agreement.resamples import Resamples
-from gate.stats.labels import Ints, Kind, Labels, NamedLabels
+from gate.stats.labels import Ints, Kind, Labels, NamedLabels, joint_codes
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 MAX_PAIRED_RATERS = 20
@@ -131,7 +131,9 @@ def _confusion(table: NamedLabels) -> Ints | None:
     if width > MAX_CONFUSION_VALUES:
         return None
     if len(table.raters) == 2 and (pair := next(pairs(table.labels, (0, 1)), None)):
-        return np.bincount(pair.left * width + pair.right, None, width**2).reshape(width, width)
+        return np.bincount(joint_codes(pair.left, pair.right, width), None, width**2).reshape(
+            width, width
+        )
     return confusion(table.labels)
 
 

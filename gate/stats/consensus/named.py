@@ -28,7 +28,7 @@ class ItemLabel(NamedTuple):
 def consensus(
     table: NamedLabels, method: str, gold: Mapping[str, tuple[int, int]]
 ) -> list[ItemLabel]:
-    """`gold` holds each rater's right answers and attempts, by folded name."""
+    """`gold` holds each rater's right answers and attempts."""
     best: list[list[str | float]]
     if method == "mean" and table.kind == Kind.NUMBERS:
         means, confidence = mean(table.labels)
@@ -56,7 +56,7 @@ def _choose(table: NamedLabels, method: str, gold: Mapping[str, tuple[int, int]]
             )
         return nearest_to_mean(table.labels)
     if method == "weighted":
-        scores = np.array([gold.get(rater.casefold(), (0, 0)) for rater in table.raters])
+        scores = np.array([gold.get(rater, (0, 0)) for rater in table.raters])
         return weighted(table.labels, *scores.T)
     if method == "dawid-skene":
         if len(table.values) > MAX_VALUES:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gate.stats.consensus.majority import Consensus, best_supported
-from gate.stats.labels import Ints, Labels
+from gate.stats.labels import Ints, Labels, joint_codes
 
 _PRIOR_ITEMS = 4
 _LEAST_WEIGHT = 0.01
@@ -20,7 +20,5 @@ def weighted(labels: Labels, right: Ints, seen: Ints) -> Consensus:
     accuracy = (right + _PRIOR_ITEMS * usual) / (seen + _PRIOR_ITEMS)
     weights = np.maximum(np.log(max(width - 1, 1) * accuracy / (1 - accuracy)), _LEAST_WEIGHT)
     item, value, _ = labels.cells
-    cell = np.searchsorted(
-        item * width + value, labels.item.astype(np.int64) * width + labels.value
-    )
+    cell = np.searchsorted(item * width + value, joint_codes(labels.item, labels.value, width))
     return best_supported(item, value, np.bincount(cell, weights[labels.rater]).astype(float))
