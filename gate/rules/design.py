@@ -25,8 +25,8 @@ def least_items(config: Config, pool: int) -> int:
     return math.ceil(round(rate * pool, 9))
 
 
-def fewest_to_pass(config: Config, pool: int, strata: tuple[int, ...] = ()) -> int:
-    design = rate_design(config, pool, strata)
+def fewest_to_pass(config: Config, pool: int) -> int:
+    design = rate_design(config, pool)
     return max(least_items(config, pool), shortest_pass(design) if design else 0)
 
 

@@ -50,7 +50,7 @@ def require_enough_outputs(config: Config, source: str, count: int, last_count: 
 
 def require_a_chance(config: Config, draw: Draw, source: str) -> None:
     """Refuses a budget that could not give a pass even if every item passed."""
-    fewest = fewest_to_pass(config, draw.pool, draw.strata)
+    fewest = fewest_to_pass(config, draw.pool)
     if fewest > max_items(config, draw.pool):
         raise InputError(
             f"{source}: sample.max_items is {max_items(config, draw.pool)}, but a pass takes at "

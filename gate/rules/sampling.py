@@ -70,7 +70,7 @@ def draw(config: Config, shuffle: Shuffle, gold: Sequence[Item] = ()) -> Draw:
         doubtful = rows[_least_sure(pool.judge[rows], config.sample.doubtful)]
         others += _fetch_as(Slice.DOUBTFUL, pool, doubtful.tolist())
 
-    span = fewest_to_pass(config, len(rows), strata)
+    span = fewest_to_pass(config, len(rows))
     places: list[tuple[float, Item]] = list(enumerate(random, 1))
     places += [(span * chance(seed, "place", item.key), item) for item in others]
     items = [item for _, item in sorted(places, key=lambda p: (p[0], p[1].slice, p[1].id))]
