@@ -1,0 +1,54 @@
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from gate.cli.documents import deliver, output_option
+from gate.cli.options import config_option, round_option, say
+from gate.errors import InputError
+from gate.model import Round
+from gate.report.export import as_csv, as_jsonl, export_rows
+from gate.run.project import Project
+from gate.run.stored import find_stored, over_all_rounds, withholds_text
+
+_FORMATS = {"csv": as_csv, "jsonl": as_jsonl}
+
+
+@click.command("export")
+@config_option
+@round_option
+@click.option("--all", "every_round", is_flag=True, help="Every stored round and pilot.")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(_FORMATS)),
+    help="The default follows the file's name, or is csv.",
+)
+@output_option
+def command(
+    config_path: Path,
+    round_id: str | None,
+    every_round: bool,
+    format_name: str | None,
+    output: Path | None,
+) -> None:
+    """Write a round's ratings, or all of them, as CSV or JSONL.
+
+    Each answer is a row, which `gate agreement` and `gate replay` read back.
+    """
+    if every_round and round_id:
+        raise InputError("both --all and --round are given; keep one")
+    name = format_name or (output.suffix[1:].lower() if output else "csv")
+    if name not in _FORMATS:
+        raise InputError(f"{output}: is not named .csv or .jsonl; rename it, or add --format")
+    project = Project.load(config_path)
+    latest = find_stored(project, round_id)
+    if is_withheld := withholds_text(project):
+        say("Notes are left out, since the repository is public.")
+
+    def as_text(rounds: Iterable[Round]) -> str:
+        return _FORMATS[name](export_rows(rounds, with_notes=not is_withheld))
+
+    text = over_all_rounds(project, as_text) if every_round else as_text([latest])
+    # Without the byte-order mark, Excel reads UTF-8 as a legacy code page.
+    deliver(project, text, output, "utf-8-sig" if name == "csv" else "utf-8")

@@ -1,0 +1,105 @@
+"""Ratings as a long table, which `gate agreement` and `gate replay` read back."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from gate.config.questions import Question, number_in
+from gate.model import Item, Round
+from gate.report.build import moment
+from gate.report.escape import for_spreadsheet
+from gate.rules.counting import LeftOut, classified
+from gate.rules.identity import digest
+
+
+class ExportRow(NamedTuple):
+    item_id: str
+    rater: str
+    question: str
+    value: str | None
+    """A gap where the rating is left out, so that no reader counts it."""
+    seconds: float | None
+    note: str
+    round: str
+    slice: str
+    at: str
+    left_out: str | None
+    left_out_value: str | None
+
+
+def export_rows(rounds: Iterable[Round], with_notes: bool = True) -> Iterator[ExportRow]:
+    """`rounds` come with the latest first. A rating that several of them hold is written once."""
+    names = _Names()
+    written: set[tuple[str, str]] = set()
+    heard: set[tuple[str, str]] = set()
+    for round in rounds:
+        items = {item.key: item for item in (*round.draw.probes, *reversed(round.draw.items))}
+        names.meet(round)
+        questions = {q.id: names.of_question(q) for q in round.config.rubric.questions}
+        for rating, left_out in classified(round):
+            rater = names.of_rater(rating.rater)
+            if (rating.task, rater) in written:
+                continue
+            written.add((rating.task, rater))
+            item = items[rating.key]
+            item_id = names.of_item(round, item)
+            if not left_out:
+                left_out = LeftOut.REPEATED if (item_id, rater) in heard else None
+                heard.add((item_id, rater))
+            note = rating.note if with_notes else ""
+            source, at = rating.reused_from or round.id, moment(rating.at)
+            answers = rating.answers or dict.fromkeys(questions, "skip")
+            for id, answer in answers.items():
+                value, aside = (None, answer) if left_out else (answer, None)
+                yield ExportRow(
+                    item_id, rater, questions[id], value, rating.seconds, note,
+                    source, item.slice, at, left_out, aside,
+                )  # fmt: skip
+
+
+class _Names:
+    """One name for one thing: an id means what it means in the latest round.
+
+    Another output under that id, or the same output under another rubric, is `ID@ROUND`.
+    """
+
+    def __init__(self) -> None:
+        self._items: dict[tuple[str, str], str] = {}
+        self._questions: dict[str, str] = {}
+        self._raters: dict[str, str] = {}
+
+    def meet(self, round: Round) -> None:
+        if not self._items:
+            self._items = {(i.key, round.rubric_digest): i.id for i in reversed(round.draw.items)}
+
+    def of_item(self, round: Round, item: Item) -> str:
+        return self._items.setdefault((item.key, round.rubric_digest), f"{item.id}@{round.id}")
+
+    def of_question(self, question: Question) -> str:
+        meaning = digest(question.ask, question.type, *question.answers)
+        is_latest = self._questions.setdefault(question.id.casefold(), meaning) == meaning
+        return question.id if is_latest else f"{question.id}@{meaning[:6]}"
+
+    def of_rater(self, name: str) -> str:
+        return self._raters.setdefault(name.casefold(), name)
+
+
+def as_csv(rows: Iterable[ExportRow]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow(ExportRow._fields)
+    # Quoted, so that a program that also splits at semicolons cannot start a cell mid-text.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def as_jsonl(rows: Iterable[ExportRow]) -> str:
+    return "".join(f"{json.dumps(row._asdict())}\n" for row in rows)
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str) or (safe := for_spreadsheet(value)) == value:
+        return value
+    # A level such as -1 is no formula.
+    return safe if number_in(value) is None else value

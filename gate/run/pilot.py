@@ -1,0 +1,86 @@
+"""Opens, resumes and ends pilots. From there on, a pilot takes the same steps as a round."""
+
+from dataclasses import replace
+
+from gate.backends.registry import backend_class
+from gate.errors import InputError
+from gate.model import Item, Round
+from gate.outputs import load_gold, load_pool
+from gate.rules.pilot import new_pilot, pilot_config, pilot_identity
+from gate.rules.pilot_items import pick_items
+from gate.run.opening import Opened, Progress
+from gate.run.project import Project
+from gate.run.turning import collect_earlier, turn_to
+from gate.store import Rounds
+
+ROUNDS_CONSULTED = 20
+
+
+def for_pilots(project: Project) -> Project:
+    """The project as its pilots see it. It can write to no release's round."""
+    return replace(project, config=pilot_config(project.config), _store=project.store().pilots())
+
+
+def open_pilot(pilots: Project, count: int, progress: Progress | None = None) -> Opened:
+    """Resumes the open pilot of this rubric and these raters, or else opens the next."""
+    config = pilots.config
+    if len(config.raters.names) < 2:
+        raise InputError(f"{pilots.path}: a pilot compares raters, so it needs two; add one")
+    backend = backend_class(config.backend)
+    backend.validate(config.backend, pilots.surroundings)
+    resumed = pilots.store().view(lambda rounds: _resumable(pilots, rounds))
+    notices = collect_earlier(pilots, resuming=resumed)
+    items = [] if resumed else _pick(pilots, count, progress)
+
+    def work(rounds: Rounds) -> Round:
+        # Another run may have opened the pilot while the items were being picked.
+        if id := resumed or _resumable(pilots, rounds):
+            return turn_to(pilots, rounds, rounds.load(id))
+        pilot = new_pilot(config, items, len(rounds.history), backend.pace, pilots.clock())
+        return turn_to(pilots, rounds, pilot, is_new=True)
+
+    if items and len(items) < count:
+        notices.append(f"Only {len(items)} fresh items were left, so the pilot is short.")
+    return Opened(pilots.store().transact(work), notices)
+
+
+def cut_short(pilots: Project) -> Opened:
+    """Moves the open pilot's deadline to now, so that its next step ends it."""
+    open_ids = [entry.id for entry in pilots.store().history() if entry.is_open]
+    if not open_ids:
+        raise InputError("no pilot is open; see the last one with `gate report --round pilot`")
+    if not pilots.may_read(pilots.store().find(open_ids[-1])):
+        raise InputError(f"{open_ids[-1]} was opened on another backend; restore that setting")
+
+    def change(pilot: Round) -> None:
+        pilot.deadline = min(pilot.deadline, pilots.clock())
+
+    return Opened(pilots.store().update(open_ids[-1], change)[0])
+
+
+def _resumable(pilots: Project, rounds: Rounds) -> str | None:
+    identity = pilot_identity(pilots.config)
+    return next((e.id for e in rounds.history if e.is_open and e.identity == identity), None)
+
+
+def _pick(pilots: Project, count: int, progress: Progress | None) -> list[Item]:
+    config = pilots.config
+    pool = load_pool(config, pilots.folder, progress)
+    earlier = pilots.store().view(_earlier)
+    items = pick_items(config.rubric, pool, load_gold(config, pilots.folder), earlier, count)
+    if not items:
+        raise InputError(
+            f"{pool.source}: every output has been in a pilot or is being rated in an open round; "
+            "generate more"
+        )
+    return items
+
+
+def _earlier(rounds: Rounds) -> list[Round]:
+    releases, pilots = rounds.shelves
+    latest_first = sorted(releases.history, key=lambda entry: entry.asked_at, reverse=True)
+    return [pilots.load_once(entry.id) for entry in pilots.history] + [
+        releases.load_once(entry.id)
+        for number, entry in enumerate(latest_first)
+        if number < ROUNDS_CONSULTED or entry.is_open
+    ]
