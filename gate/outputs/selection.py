@@ -24,7 +24,7 @@ class Selector:
         self.places = dict.fromkeys(selection.ids, setting)
         """Where each id was listed."""
         if selection.file:
-            self.places |= _listed_ids(folder / selection.file)
+            self.places |= listed_ids(folder / selection.file)
         self.tags = {_tag_name(tag): tag for tag in selection.tag}
         self.rows: set[int] = set()
         self._found_ids: set[str] = set()
@@ -71,7 +71,7 @@ def _tag_name(tag: str) -> str:
     return folded(unicodedata.normalize("NFKC", tag)).rstrip(".")
 
 
-def _listed_ids(path: Path) -> dict[str, str]:
+def listed_ids(path: Path) -> dict[str, str]:
     ids = {name: f"{path}:{line}" for line, name in _entries(path) if name}
     if not ids:
         raise InputError(f"{path}: lists no ids; put one on each line")

@@ -1,20 +1,42 @@
 """The files that a new gate starts from."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+
+from gate.config.parse import parse_config
 from gate.errors import InputError
 from gate.files.atomic import write_atomically
 from gate.report.templating import render
 from gate.run.vaults import STATE_FOLDER
 
+SAMPLE_RATERS = ("ana", "ben", "cy")
+# A mention of a made-up login could reach a stranger. No account on github.com starts with _.
+SAMPLE_LOGINS = ("_first_login", "_second_login", "_third_login")
 
-def write_starter(path: Path) -> None:
+
+def write_starter(
+    path: Path, raters: Sequence[str] = (), github: bool = False, allow_author: bool = False
+) -> None:
     if path.exists():
         raise InputError(f"{path}: already exists; edit it, or name another with --config")
-    name = re.sub(r"[^a-z0-9]+", "-", path.resolve().parent.name.lower()).strip("-")[:60]
-    write_atomically(path, render("starter.yml", name=name or "gate").encode())
-    _ignore(path.parent / ".gitignore", [f"{STATE_FOLDER}/", "/sheets/"])
+    named_after = path.resolve().parent.name if path.stem == "gate" else path.stem
+    text = render(
+        "starter.yml",
+        name=re.sub(r"[^a-z0-9]+", "-", named_after.lower()).strip("-")[:60] or "gate",
+        raters=map(as_yaml, raters or (SAMPLE_LOGINS if github else SAMPLE_RATERS)),
+        github=github,
+        allow_author=allow_author,
+    )
+    parse_config(text, f"--raters would make {path}")
+    write_atomically(path, text.encode())
+    _ignore(path.parent / ".gitignore", [f"{STATE_FOLDER}/", *([] if github else ["/sheets/"])])
+
+
+def as_yaml(text: str) -> str:
+    return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=10_000)[1:-2]
 
 
 def _ignore(gitignore: Path, patterns: list[str]) -> None:

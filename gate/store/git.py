@@ -6,6 +6,7 @@ swapped for an older one, without the secret.
 
 import random
 import re
+import secrets
 import time
 from collections.abc import Callable
 from urllib.parse import unquote
@@ -62,6 +63,16 @@ class GitVault:
         """Leaves the ref with one commit, so that the host can discard what earlier ones held."""
         self._transact(lambda blobs: None, keeps_history=False)
 
+    def try_writing(self) -> None:
+        """Pushes an empty commit to a ref beside the gate's, and deletes that ref again."""
+        ref = f"{self.ref}%probe-{secrets.token_hex(4)}"
+        commit = self.remote.commit({}, None)
+        try:
+            self.remote.swap(ref, None, commit)
+            self.remote.swap(ref, commit, None)
+        except GitFailure as failure:
+            raise self._unwritable(failure) from None
+
     def read(self, name: str) -> bytes | None:
         if name in self._written or name not in self._manifest:
             return self._written.get(name)
@@ -106,14 +117,17 @@ class GitVault:
                 if self._head != old:
                     return self._head == new
                 if _is_refusal(failure) or (pause := next(pauses, None)) is None:
-                    raise StateError(
-                        f"{self.place}: cannot be written ({failure}); let this job push, which "
-                        "on GitHub takes the permission `contents: write`"
-                    ) from None
+                    raise self._unwritable(failure) from None
                 time.sleep(pause)
             else:
                 self._head, self._manifest, self._fetched_at = new, manifest, time.monotonic()
                 return True
+
+    def _unwritable(self, failure: GitFailure) -> StateError:
+        return StateError(
+            f"{self.place}: cannot be written ({failure}); let this job push, which on GitHub "
+            "takes the permission `contents: write`"
+        )
 
     def _fetch(self) -> None:
         head = _patiently(lambda: self.remote.fetch(self.ref), self.place)

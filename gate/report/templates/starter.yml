@@ -32,11 +32,23 @@ rubric:
 #   edge_cases: {tag: edge}     # together they must reach min_pass_rate
 
 raters:
-  names: [ana, ben, cy]         # two rate each item, and a third breaks a tie
+  # Two rate each item, and a third breaks a tie.{{ " These are GitHub logins." if github }}
+  names: [{{ raters | join(", ") }}]
+{% if github %}
+  # A pull request's author does not rate it. A team of two has to let them.
+  allow_author: {{ "true" if allow_author else "false" }}
+{% endif %}
 
 thresholds:
   min_pass_rate: 0.85           # a worse release passes at most 1 time in 20
 
 timeout: 24h
 
+{% if github %}
+backend: {type: github}
+
+# In a public repository, any GitHub user can download the rating page, with the outputs on it.
+# publish_outputs: true
+{% else %}
 backend: {type: sheets, path: sheets}   # or {type: web} for a rating page
+{% endif %}

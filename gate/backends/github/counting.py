@@ -1,0 +1,122 @@
+"""From an issue's comments to submissions, and to the reply that each ballot is owed."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from gate.backends.github.ballots import Answer, BallotBox, ballots_in, own_words
+from gate.github.resources import Comment
+from gate.model import Brief, SetAside, Submission
+from gate.report.checks import counted
+from gate.report.escape import for_markdown_prose
+
+_AGAIN = "Copy the ballot from your page again, and post it as a new comment"
+_PLAIN_VOTE = re.compile(r"\W*(lgtm|approved?|yes|no|den(y|ied)|reject(ed)?|pass|fail|1)\W*", re.I)
+_MOST_REASONS = 10
+
+
+@dataclass(slots=True)
+class Posted:
+    """One comment that holds a ballot, or was meant as a vote."""
+
+    comment: Comment
+    problem: str = ""
+    submissions: list[Submission] = field(default_factory=list)
+    changed: int = 0
+    """Answers that differ from those in an earlier ballot, which stand."""
+
+    @property
+    def place(self) -> str:
+        return f"comment {self.comment.id}"
+
+    def receipt(self, set_aside: Sequence[SetAside], is_over: bool) -> str:
+        if self.problem:
+            return f"This did not count: {for_markdown_prose(self.problem)}."
+        places = {submission.place for submission in self.submissions}
+        reasons = [entry.reason for entry in set_aside if entry.place in places]
+        stored = len(places) - len(reasons)
+        lines = [f"Thank you. Stored: {counted(stored, 'new answer')}."]
+        if is_over:
+            lines[0] += " The round was already over, so they only serve a later one."
+        elif stored:
+            lines[0] += " Editing or deleting the comment now changes nothing."
+        if self.changed:
+            lines.append(f"- Not counted: {counted(self.changed, 'change')} to an earlier ballot")
+        lines += [
+            f"- Not counted ({reasons.count(reason)}): {for_markdown_prose(reason)}"
+            for reason in list(dict.fromkeys(reasons))[:_MOST_REASONS]
+        ]
+        return "\n".join(lines)
+
+
+def count(
+    comments: Sequence[Comment], brief: Brief, box: BallotBox, stored: Collection[int]
+) -> list[Posted]:
+    """A rater's first answer to a task stands. `stored` holds the comments that already count."""
+    raters = {name.casefold() for name in brief.raters}
+    first: dict[tuple[str, str], Answer] = {}
+    found = []
+    for comment in comments:
+        is_rater = comment.author.casefold() in raters
+        if comment.is_edited and comment.id in stored:
+            continue
+        if ballots_in(comment.text) is None:
+            if is_rater and _PLAIN_VOTE.fullmatch(own_words(comment.text)):
+                found.append(Posted(comment, "only a ballot from the rating page is a vote"))
+            continue
+        opened = _open(comment, brief, box, is_rater)
+        posted = Posted(comment, opened if isinstance(opened, str) else "")
+        for answer in () if isinstance(opened, str) else opened:
+            earlier = first.setdefault((comment.author.casefold(), answer.task), answer)
+            if earlier is answer:
+                posted.submissions.append(_submission(posted, answer))
+            else:
+                posted.changed += (earlier.answers, earlier.skipped) != (
+                    answer.answers,
+                    answer.skipped,
+                )
+        found.append(posted)
+    return found
+
+
+def submissions_of(posts: Sequence[Posted]) -> list[Submission]:
+    """A refused ballot is reported until its author posts one that counts."""
+    latest = {posted.comment.author: posted for posted in posts}
+    refused = [
+        Submission("", author, posted.place, at=posted.comment.created_at, problem=posted.problem)
+        for author, posted in latest.items()
+        if posted.problem
+    ]
+    return [submission for posted in posts for submission in posted.submissions] + refused
+
+
+def _open(comment: Comment, brief: Brief, box: BallotBox, is_rater: bool) -> list[Answer] | str:
+    """The answers, or why there are none."""
+    if not is_rater:
+        return (
+            f"{comment.author} is not one of this round's raters. Those are the people in "
+            "raters.names, less the pull request's author"
+        )
+    if comment.is_edited:
+        return f"the comment was edited, and GitHub does not say by whom. {_AGAIN}"
+    damaged = f"the ballot is cut short or was changed. {_AGAIN}"
+    answers = []
+    for ballot in ballots_in(comment.text) or ():
+        if ballot.round != brief.round:
+            return f"the ballot is for round {ballot.round}. Post it on that round's issue"
+        if ballot.rater.casefold() != comment.author.casefold():
+            return f"the ballot is {ballot.rater}'s. Open the page under your own name and rate"
+        if (opened := box.open(ballot)) is None:
+            return damaged
+        answers += opened
+    return answers or damaged
+
+
+def _submission(posted: Posted, answer: Answer) -> Submission:
+    return Submission(
+        rater=posted.comment.author,
+        place=f"{posted.place}, {answer.task}",
+        at=posted.comment.created_at,
+        final=True,
+        **answer.model_dump(),
+    )

@@ -1,0 +1,98 @@
+"""The few fields of GitHub's answers that the gate reads."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Resource(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class User(Resource):
+    login: str
+
+
+class Post(Resource):
+    html_url: str
+    body: str | None = None
+    user: User | None = None
+    """None if the account was deleted."""
+
+    @property
+    def text(self) -> str:
+        return (self.body or "").replace("\r\n", "\n")
+
+    @property
+    def author(self) -> str:
+        return self.user.login if self.user else ""
+
+
+class Comment(Post):
+    id: int
+    issue_url: str
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def thread(self) -> int:
+        return int(self.issue_url.rpartition("/")[2])
+
+    @property
+    def is_edited(self) -> bool:
+        """Anyone with write access can edit anyone's comment, and the API does not say who did."""
+        return self.updated_at != self.created_at
+
+
+class Issue(Post):
+    number: int
+    state: str
+
+
+class Branch(Resource):
+    ref: str
+    sha: str
+
+
+class Pull(Issue):
+    head: Branch
+    base: Branch
+    merged_at: datetime | None = None
+
+
+class Status(Resource):
+    context: str
+    state: str
+    description: str | None = None
+
+
+class Run(Resource):
+    status: str | None = None
+    conclusion: str | None = None
+    run_attempt: int = 1
+
+
+class Target(Resource):
+    type: str
+    sha: str
+
+
+class Pointer(Resource):
+    """A ref, or an annotated tag."""
+
+    object: Target
+
+
+class Artifact(Resource):
+    expired: bool
+
+
+class Access(Resource):
+    permission: str
+    role_name: str = ""
+
+
+class Repository(Resource):
+    private: bool
+    default_branch: str
+    has_issues: bool = True

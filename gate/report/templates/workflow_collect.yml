@@ -1,0 +1,45 @@
+# Reads ballots and /gate commands, hands out more work, enforces deadlines and resumes releases.
+# It serves every gate in the repository, and works only once it is on the default branch.
+name: Gate collector
+
+on:
+  issue_comment:
+    types: [created]
+  schedule:
+    - cron: "17 */2 * * *"
+  workflow_dispatch:
+    inputs:
+      command:
+        description: Collect, or test the set-up
+        type: choice
+        options: [collect, doctor]
+
+permissions: {}
+
+jobs:
+  collect:
+    name: Collect
+    if: >-
+      github.event_name != 'issue_comment'
+      || contains(github.event.comment.body, 'gate-ballot:')
+      || contains(github.event.comment.body, '/gate')
+    concurrency:
+      group: gate-collector
+    runs-on: ubuntu-latest
+    permissions:
+      actions: write # to re-run a release that has passed
+      contents: write # for the ref that holds the rounds
+      issues: write # for replies to raters
+      pull-requests: write # for the report
+      statuses: write # for the commit status
+    steps:
+      # This is the default branch. Never check out a pull request here.
+      - uses: {{ checkout }}
+        with:
+          persist-credentials: false
+
+      - uses: {{ action }}
+        with:
+          command: {{ expression("inputs.command || 'collect'") }}
+          config: {{ config }}
+          secret: {{ expression("secrets.GATE_SECRET") }}

@@ -1,0 +1,115 @@
+"""What a pull request's config is compared with, and what a release's is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gate.config import Config
+from gate.config.parse import parse_config
+from gate.errors import InputError
+from gate.files.text import read_text
+from gate.github.client import GitHub
+from gate.model import Round, Slice, Summary, Verdict
+from gate.outputs.selection import listed_ids
+from gate.run.ci.changes import Change, changes_between, dropped_items
+from gate.run.origin import git
+from gate.run.project import Project
+
+
+def changes_from_base(project: Project, github: GitHub, base: str, round: Round) -> list[Change]:
+    files, config = _BaseFiles(project, github, base), project.config
+    before = files.config()
+    if before is None:
+        was = "no valid config on the base branch"
+        return [Change.of(project.path.name, was, config.model_dump_json())]
+    found = []
+    # The round's own list is the one that counts, whatever the files now say.
+    if listed := before.sample.regression.file:
+        found += dropped_items(files.ids(listed), _ids(round, Slice.REGRESSION))
+    if listed := before.sample.edge_cases.file:
+        found += _file_change(files, listed, config.sample.edge_cases.file)
+    if before.quality.gold:
+        found += _file_change(files, before.quality.gold, config.quality.gold)
+    if before.sample.regression.tag and (released := _last_release(project, round)):
+        # Tags are in the outputs, which the base branch need not hold.
+        found += dropped_items(_ids(released, Slice.REGRESSION), _ids(round, Slice.REGRESSION))
+    return list(dict.fromkeys(found)) + changes_between(before, config)
+
+
+def changes_since_last_pass(project: Project, round: Round) -> list[Change] | None:
+    """None if no earlier round has passed."""
+    passed = [e for e in _passed(project, round) if e.opened_at < round.opened_at]
+    if not passed:
+        return None
+    lineage = project.origin.lineage
+    last = max(passed, key=lambda e: (_was_asked_by(e, lineage), _is_release(e), e.opened_at))
+    before = project.store().find(last.id)
+    dropped = dropped_items(_ids(before, Slice.REGRESSION), _ids(round, Slice.REGRESSION))
+    return dropped + changes_between(before.config, project.config)
+
+
+class _BaseFiles:
+    def __init__(self, project: Project, github: GitHub, base: str) -> None:
+        self.project, self.github, self.base = project, github, base
+        self.top = Path(git(project.folder, "rev-parse", "--show-toplevel")).resolve()
+
+    def read(self, name: str) -> bytes | None:
+        path = (self.project.folder / name).resolve()
+        if not path.is_relative_to(self.top):
+            return None
+        return self.github.file(path.relative_to(self.top).as_posix(), self.base)
+
+    def config(self) -> Config | None:
+        with self._saved(self.project.path.name) as path:
+            try:
+                return parse_config(read_text(path))
+            except InputError:
+                return None
+
+    def ids(self, name: str) -> list[str]:
+        with self._saved(name) as path:
+            try:
+                return list(listed_ids(path))
+            except InputError:
+                return []
+
+    @contextmanager
+    def _saved(self, name: str) -> Iterator[Path]:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, Path(name).name)
+            path.write_bytes(self.read(name) or b"")
+            yield path
+
+
+def _file_change(files: _BaseFiles, name: str, new_name: str | None) -> list[Change]:
+    """A file that the base branch lacks is generated or fetched, and cannot be compared."""
+    if new_name != name or (before := files.read(name)) is None:
+        return []
+    after = (files.project.folder / name).read_bytes()
+    old, new = (sha256(b"\n".join(data.splitlines())).hexdigest()[:16] for data in (before, after))
+    return [] if old == new else [Change.of(f"the content of {name}", old, new)]
+
+
+def _ids(round: Round, slice: Slice) -> list[str]:
+    return [item.id for item in round.draw.items if item.slice == slice]
+
+
+def _passed(project: Project, other_than: Round) -> list[Summary]:
+    history = project.store().history()
+    return [e for e in history if e.verdict == Verdict.PASS and e.id != other_than.id]
+
+
+def _last_release(project: Project, round: Round) -> Round | None:
+    released = filter(_is_release, _passed(project, round))
+    last = max(released, key=lambda entry: entry.asked_at, default=None)
+    return project.store().find(last.id) if last else None
+
+
+def _is_release(entry: Summary) -> bool:
+    return any(origin.lineage.startswith(("branch/", "tag/")) for origin in entry.origins)
+
+
+def _was_asked_by(entry: Summary, lineage: str) -> bool:
+    return any(origin.lineage == lineage for origin in entry.origins)

@@ -1,0 +1,81 @@
+"""A round as one pull request or release sees it."""
+
+from dataclasses import dataclass, replace
+
+from gate.backends.github.backend import ISSUE
+from gate.github.posts import BODY_LIMIT
+from gate.model import Round, Verdict
+from gate.report.advice import Commands
+from gate.report.build import moment
+from gate.report.markdown import as_markdown
+from gate.report.model import ActionLine, Report
+from gate.report.phrases import HEADLINES
+from gate.report.templating import render
+from gate.run.ci.ledger import Ask
+from gate.run.project import Project
+from gate.run.reporting import report_on
+
+_MOST_CHANGES = 25
+_MARKER_ROOM = 1000
+_RESUME = "Nothing else is needed: the collector workflow finishes the round."
+_BY_COMMENT = Commands("/gate extend", "/gate rerate ID", "/gate override REASON", _RESUME)
+
+
+@dataclass(frozen=True, slots=True)
+class Presented:
+    report: Report
+    """Its verdict is the only one that a job, a status or a re-run may go by."""
+    markdown: str
+
+    @property
+    def is_green(self) -> bool:
+        return self.report.exit_code == 0
+
+    @property
+    def state(self) -> str:
+        """Of the commit status."""
+        is_pending = self.report.verdict == Verdict.PENDING
+        return "success" if self.is_green else "pending" if is_pending else "failure"
+
+    @property
+    def description(self) -> str:
+        report = self.report
+        if report.verdict == Verdict.OVERRIDDEN:
+            by = next(line.by for line in report.actions if line.kind == "override")
+            return f"Overridden by {by}. This is not a pass by raters."
+        return f"{report.headline or HEADLINES[report.verdict]}. {report.reason}"
+
+
+def present(project: Project, round: Round, ask: Ask) -> Presented:
+    has_thread = ask.pull or ISSUE in round.memo
+    commands = _BY_COMMENT if has_thread else Commands(resume=_RESUME)
+    seen_from = replace(project, origin=replace(project.origin, lineage=ask.lineage))
+    report = report_on(seen_from, round, ask.notices, commands)
+    keys = {change.key for change in ask.changes}
+    report.actions += [
+        ActionLine("accept", acceptance.by, moment(acceptance.at), "", "")
+        for acceptance in ask.acceptances
+        if keys.intersection(acceptance.keys)
+    ]
+    if ask.unaccepted and report.exit_code == 0:
+        report = _held(report)
+    changes = ask.changes[:_MOST_CHANGES]
+    lead = render("github_changes.md", ask=ask, changes=changes) if changes else ""
+    tail = f"\n<sub>For commit {ask.commit}.</sub>\n"
+    room = BODY_LIMIT - _MARKER_ROOM - len(lead) - len(tail)
+    markdown = lead + as_markdown(report, room)[:room] + tail
+    if changes:
+        since = "the base branch" if ask.is_pull else "the last passed round"
+        report.notices.insert(0, f"Changed since {since}: {'; '.join(map(str, changes))}.")
+    return Presented(report, markdown)
+
+
+def _held(report: Report) -> Report:
+    found = "was overridden" if report.verdict == Verdict.OVERRIDDEN else "passed"
+    return replace(
+        report,
+        verdict=Verdict.PENDING,
+        headline="Waiting for a maintainer",
+        reason=f"The round {found}, but its config could be easier than the base branch's.",
+        next_steps=["A maintainer who agrees with the changes comments `/gate accept` on the PR."],
+    )
