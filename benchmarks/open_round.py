@@ -73,6 +73,9 @@ def main() -> None:
     parser.add_argument("--shape", choices=SHAPES, nargs="+", default=list(SHAPES))
     parser.add_argument("--repeats", type=int, default=3, help="the fastest counts")
     options = parser.parse_args()
+    # An installed package has its bytecode; the first repeat writes it here.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(options.scratch.resolve() / "open-round-bytecode")
     print("| Rows | Shape | Bytes a row | json.loads | gate run | Ratio | Peak memory |")
     print("|---|---|---|---|---|---|---|")
     for shape in options.shape:

@@ -8,7 +8,17 @@ from gate.model.items import Input, Turn, as_text
 from gate.outputs.json_text import MAX_DEPTH, embedded
 from gate.outputs.lookup import MISSING
 
-_ROLES = {"human": "user", "gpt": "assistant", "ai": "assistant", "model": "assistant"}
+_SPELLINGS = {
+    "system": ["system"],
+    "user": ["user", "human"],
+    "assistant": ["assistant", "gpt", "ai", "model"],
+}
+_ROLES = {
+    form: role
+    for role, words in _SPELLINGS.items()
+    for w in words
+    for form in (w, w.title(), w.upper())
+}
 _SPOKEN = {"content", "parts", "value", "tool_calls", "function_call", "refusal"}
 _TEXT_PARTS = {"text", "input_text", "output_text"}
 _CALL_PARTS = {"function", "function_call", "tool_use", "tool_call"}
@@ -51,6 +61,8 @@ def plain(value: Any, indent: int | None = 2) -> str:
 
 
 def input_of(value: Any) -> Input:
+    if turns := _turns(value):
+        return turns
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
         value = value[0]
     if isinstance(value, dict) and all(isinstance(entry, str) for entry in value.values()):
@@ -66,7 +78,7 @@ def output_of(value: Any) -> str:
 
 
 def reply_of(value: Any) -> str:
-    if isinstance(value, dict) and (role_of(value) or value.get("tool_calls")):
+    if type(value) is dict and ("role" in value or role_of(value) or value.get("tool_calls")):
         return _message(value)
     if isinstance(value, list) and value and all(_kind(part) in _PARTS for part in value):
         return _content(value)
@@ -87,10 +99,7 @@ def role_of(message: Any) -> str | None:
     if type(message) is not dict or _SPOKEN.isdisjoint(message):
         return None
     role = message.get("from" if "value" in message else "role")
-    if type(role) is not str:
-        return None
-    role = clean(role).lower()
-    return _ROLES.get(role, role)
+    return (_ROLES.get(role) or clean(role).lower()) if type(role) is str else None
 
 
 def _is_from_api(value: Any) -> bool:
@@ -117,9 +126,11 @@ def _turns(value: Any) -> tuple[Turn, ...] | None:
 
 
 def _message(message: dict[str, Any]) -> str:
-    content = message.get("content", message.get("parts", message.get("value")))
-    if type(content) is str and len(message) == 2:
+    content = message.get("content")
+    if type(content) is str and len(message) == 2 and "role" in message:
         return clean(content)
+    if content is None:
+        content = message.get("parts", message.get("value"))
     calls = message.get("tool_calls") or message.get("function_call") or []
     pieces = [_content(content), plain(message.get("refusal"))]
     pieces += map(_call, calls if isinstance(calls, list) else [calls])

@@ -92,7 +92,8 @@ class Reader:
         errors = {}
         if self._has_replies:
             for index, value in enumerate(values):
-                if display.role_of(value) not in ("assistant", None):
+                is_usual = type(value) is dict and value.get("role") == "assistant"
+                if not is_usual and display.role_of(value) not in ("assistant", None):
                     errors[index] = "the conversation does not end with a reply"
         if not all(outputs):
             reasons = self.mapping.values("error", batch)

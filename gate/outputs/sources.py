@@ -19,7 +19,7 @@ from gate.outputs.json_text import parse_values
 from gate.outputs.lookup import Record
 
 MAX_LINE_BYTES = 64 << 20
-BATCH_BYTES = 1 << 17
+BATCH_BYTES = 1 << 16
 BATCH_ROWS = 256
 
 Mark = tuple[int, int]
