@@ -50,8 +50,8 @@ def waiting_for_raters() -> Iterator[Watcher]:
         if stepper.is_over or round.outcome is None:
             return
         tell(f"Round {round.id} is open until {moment(round.deadline)}: {round.where}")
-        for name, link in stepper.access.private_links.items() if stepper.access else ():
-            tell(f"  {name}: {link}")
+        for caveat in round.caveats:
+            tell(caveat)
         tell("Waiting for raters. Ctrl-C loses nothing.")
         for entry in round.set_aside:
             tell(f"Set aside, {entry.place}: {one_line(entry.reason)}")

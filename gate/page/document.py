@@ -11,7 +11,7 @@ from gate.page.content import brief_data
 _STYLES = ("base.css", "reading.css", "answering.css")
 _SCRIPTS = (
     "dom.js", "card.js", "form.js", "guidelines.js", "pace.js", "shell.js", "screens.js",
-    "practice.js", "rating.js", "stored.js", "start.js",
+    "practice.js", "item.js", "rating.js", "stored.js", "start.js",
 )  # fmt: skip
 _DOCUMENT = """<!doctype html>
 <html lang="en">

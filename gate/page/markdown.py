@@ -34,7 +34,7 @@ def _parser() -> "MarkdownIt":
             return url
 
     parser = Verbatim("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    return parser.disable(["image", "reference", "entity", "autolink"])
+    return parser.disable(["image", "reference", "entity", "escape", "autolink"])
 
 
 def _tree(tokens: Iterable["Token"]) -> list[Node]:
@@ -43,14 +43,23 @@ def _tree(tokens: Iterable["Token"]) -> list[Node]:
         if token.hidden:
             continue
         if token.nesting == 1:
-            attributes = {k: v for k, v in token.attrs.items() if k in ("start", "href", "title")}
-            open_nodes.append([token.tag, attributes])
+            open_nodes.append(_opened(token, before=open_nodes[-1][-1:]))
         elif token.nesting == -1:
             node = open_nodes.pop()
-            open_nodes[-1].append(node)
+            open_nodes[-1].append([*node, token.markup] if node[0] == "span" else node)
         else:
             open_nodes[-1] += _leaves(token)
     return open_nodes[0]
+
+
+def _opened(token: "Token", before: list[Any]) -> list[Any]:
+    last = before[0][-1] if before and isinstance(before[0], str) else ""
+    if token.tag in ("em", "strong") and last.isascii() and (last.isalnum() or last == ")"):
+        # As emphasis, 2*3*4 would read as 234.
+        return ["span", {}, token.markup]
+    if token.tag == "li" and token.info:
+        return ["li", {"value": token.info}]
+    return [token.tag, {k: v for k, v in token.attrs.items() if k in ("href", "title")}]
 
 
 def _leaves(token: "Token") -> list[Node]:

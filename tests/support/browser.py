@@ -39,7 +39,8 @@ def tabs(chromium):
     opened = []
 
     def open_tab(address, **options):
-        opened.append(Tab(chromium.new_context(**DESKTOP | options).new_page()))
+        context = chromium.new_context(**DESKTOP | options, reduced_motion="reduce")
+        opened.append(Tab(context.new_page()))
         opened[-1].page.goto(address.as_uri() if isinstance(address, Path) else address)
         return opened[-1]
 

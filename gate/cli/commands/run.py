@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, wait_option
+from gate.cli.options import config_option, json_option, say, wait_option
 from gate.cli.output import finish
 from gate.cli.progress import reading_outputs, waiting_for_raters
 from gate.run.opening import open_round
@@ -31,9 +31,8 @@ def command(config_path: Path, wait: timedelta | None, reason: str, wants_json: 
     with reading_outputs() as progress:
         opened = open_round(project, progress, reason)
     with waiting_for_raters() as watcher:
-        stepper = wait_for_verdict(
-            project, opened.round, wait, [] if wait == timedelta(0) else [watcher]
-        )
+        watchers = [] if wait == timedelta(0) else [watcher]
+        stepper = wait_for_verdict(project, opened.round, wait, watchers, say)
     report = report_on(project, stepper.round, opened.notices + stepper.notices)
     save_report(report, project.state_folder)
     finish(report, wants_json)

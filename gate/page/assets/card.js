@@ -1,7 +1,7 @@
 // What a rater reads: the input, its context and the output.
 
 const BLOCKS = new Set(["p", "ul", "ol", "blockquote", "th", "td"]);
-const OTHER_TAGS = new Set(["li", "em", "strong", "s", "code", "hr", "thead", "tbody", "tr"]);
+const OTHER_TAGS = new Set(["em", "strong", "s", "code", "hr", "thead", "tbody", "tr"]);
 const LONG_ASIDE = 1200;
 
 function markdownNode(node) {
@@ -16,11 +16,12 @@ function markdownNode(node) {
     const language = attributes.language && el("span", { class: "language" }, attributes.language);
     return el("pre", { dir: "ltr" }, language, el("code", {}, children));
   }
+  if (tag === "li") return el("li", { value: attributes.value }, children);
   if (tag === "table") return el("div", { class: "wide", tabindex: 0 }, el("table", {}, children));
   if (/^h\d$/.test(tag)) return el("p", { class: `heading ${tag}`, dir: "auto" }, children);
   if (BLOCKS.has(tag)) {
     // A block takes its direction only from children that have none of their own.
-    const block = el(tag, { start: attributes.start, dir: "auto" }, children);
+    const block = el(tag, { dir: "auto" }, children);
     for (const inner of block.querySelectorAll("[dir=auto]")) inner.removeAttribute("dir");
     return block;
   }
@@ -34,16 +35,21 @@ function textView(text, isRaw = false) {
   return el("div", { class: "text plain", dir: "auto" }, text.raw);
 }
 
-/** Background that is folded away when it would push the output off the screen. */
-function asideView(name, text, isRaw) {
+const unfolded = new Map();
+
+/** Background, which stays folded or unfolded from item to item and never fills the screen. */
+function asideView(name, text, isRaw, isRoutine = false) {
   const isLong = text.raw.length > LONG_ASIDE;
   const size = isLong && el("span", { class: "size" }, count(text.raw.length, "character"));
-  const summary = el("summary", { class: "label" }, name, size);
-  return el("details", { class: "aside", open: !isLong }, summary, textView(text, isRaw));
+  const onclick = () => unfolded.set(name, !details.open);
+  const details = el("details", { class: "aside", open: unfolded.get(name) ?? !(isLong && isRoutine) },
+    el("summary", { class: "label", onclick }, name, size),
+    el("div", isLong ? { class: "long", tabindex: 0 } : {}, textView(text, isRaw)));
+  return details;
 }
 
 function turnView({ role, text }, isRaw) {
-  if (role === "system" || role === "developer") return asideView(role, text, isRaw);
+  if (role === "system" || role === "developer") return asideView(role, text, isRaw, true);
   const kind = role === "user" || !role ? "turn asker" : "turn";
   return el("div", { class: kind }, el("p", { class: "label" }, role || "Input"), textView(text, isRaw));
 }

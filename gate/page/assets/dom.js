@@ -36,6 +36,14 @@ const storage = {
       return null;
     }
   },
+  under(prefix) {
+    try {
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(`gate:${prefix}`));
+      return keys.map((key) => JSON.parse(localStorage.getItem(key)));
+    } catch {
+      return [];
+    }
+  },
   set(key, value) {
     try {
       if (value === null) localStorage.removeItem(`gate:${key}`);

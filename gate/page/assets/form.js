@@ -17,11 +17,18 @@ class Form {
   choose(index, option) {
     this.answers.set(this.questions[index].id, option.value);
     if (option.ends) for (const later of this.questions.slice(index + 1)) this.answers.delete(later.id);
-    const gap = this.questions.findIndex((question) => !this.answers.has(question.id));
     const isLast = option.ends || index === this.questions.length - 1;
-    if (gap >= 0 && gap < index) return this.moveTo(gap);
-    if (!isLast) return this.moveTo(index + 1);
-    this.moveTo(index);
+    this.moveTo(isLast ? index : index + 1);
+    if (isLast) this.submit();
+  }
+
+  /** Completes the item, or goes to the first question that it still needs. */
+  submit() {
+    for (const [index, { id, options }] of this.questions.entries()) {
+      const chosen = options.find((option) => option.value === this.answers.get(id));
+      if (!chosen) return this.moveTo(index);
+      if (chosen.ends) break;
+    }
     this.onComplete();
   }
 
@@ -64,7 +71,7 @@ class Form {
     },
       total > 1 && el("p", { class: "label" }, `Question ${index + 1} of ${total}`),
       el("h2", { id: `ask-${index}`, dir: "auto" }, question.ask),
-      el("div", { class: fitsRow ? "options row" : "options" },
+      el("div", { class: fitsRow ? "options row" : isBrief && question.options.length <= 5 ? "options brief" : "options" },
         question.options.map((option) => this.optionView(question, index, option, isCurrent))));
   }
 

@@ -4,11 +4,11 @@
 //                          `ui.say(title, text)` shows a message.
 //   async next()        -> a view: {task: {id, card} or null, state, done, left, isEstimate, notice}.
 //                          Without a task, state is "done", "closed" or "waiting", which asks again.
-//                          "moved" then starts over with open().
 //   async save(answer)  -> the next view. An answer is {task, answers, note, skipped, unclear,
 //                          seconds}, and replaces any earlier one to its task. It may come twice.
 //   async previous(id)  -> {task, answer} for the answer before that task's (the last, for null),
 //                          or null.
+//   async isOpen(id)       Optional: asked while that task is on the screen; false ends the item.
 //   finish(box, view)      Optional: fills an element of the done screen.
 //   handsIn                Optional: if true, the rater can reach that screen part-way.
 //
@@ -21,7 +21,7 @@ async function start(transport) {
     say: (title, text) => sheet(shell, "message", title, el("p", { class: "lead" }, text)),
   };
   try {
-    for (;;) await new Sitting(shell, transport, await persist(shell, () => transport.open(ui))).run();
+    await new Sitting(shell, transport, await persist(shell, () => transport.open(ui))).run();
   } catch (error) {
     shell.tell("");
     sheet(shell, "error", "This page cannot go on", el("p", { class: "lead" }, error.message));

@@ -1,0 +1,104 @@
+"""The `web` backend."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from gate.backends.base import Backend, Surroundings
+from gate.backends.web.database import LOCAL_DATABASE, Database
+from gate.backends.web.messages import Ask, Asks, Cards, Opening
+from gate.backends.web.queue import CARD, Queue
+from gate.config.web import USUAL_PORT, WebSettings
+from gate.errors import BackendError, InputError
+from gate.model import Access, Card, Pace, Submission, Task
+
+if TYPE_CHECKING:
+    from gate.backends.web.remote import RemoteQueue
+
+UPLOAD_BYTES = 500_000
+"""Cards go up in requests of about this size, which a proxy's default limit lets through."""
+
+
+class WebBackend(Backend[WebSettings]):
+    """Without a URL it writes to the local server's database, whether or not that is running."""
+
+    pace = Pace.QUEUE
+    poll_seconds = 1
+    _revision = -1
+
+    @classmethod
+    def validate(cls, settings: WebSettings, surroundings: Surroundings) -> None:
+        if settings.url:
+            return
+        if surroundings.in_ci:
+            raise InputError(
+                "backend.url is not set, and raters cannot reach a server inside a CI job; "
+                "run `gate serve` somewhere lasting, and name it there"
+            )
+        require_server_libraries()
+
+    def open(self) -> Access:
+        unlinked = self._queue.open(Opening(brief=self.brief)).without_link
+        if not self.settings.url:
+            planned = f"http://{self.settings.host}:{self.settings.port or USUAL_PORT}"
+            return Access(self._database.setting("address") or planned)
+        caveats = tuple(
+            f"{name} has no link yet. Make one on the server with `gate links issue`."
+            for name in unlinked
+        )
+        return Access(self.settings.url, caveats=caveats)
+
+    def has_news(self) -> bool:
+        return self._queue.revision(self.brief.round).revision != self._revision
+
+    def read(self) -> list[Submission]:
+        ratings = self._queue.read(self.brief.round)
+        self._revision = ratings.revision
+        return ratings.submissions
+
+    def ensure(self, tasks: Sequence[Task]) -> None:
+        round, cards = self.brief.round, {task.id: task.card for task in tasks}
+        asks = Asks(
+            tasks=[
+                Ask(id=t.id, position=t.position, raters=t.raters, wanted=t.wanted) for t in tasks
+            ]
+        )
+        if missing := self._queue.ensure(round, asks).cards:
+            for upload in _uploads({id: cards[id] for id in missing}):
+                self._queue.add_cards(round, upload)
+            if self._queue.ensure(round, asks).cards:
+                raise BackendError(f"another run closed round {round} just now; run again")
+
+    def close(self) -> None:
+        self._queue.close(self.brief.round)
+
+    @cached_property
+    def _database(self) -> Database:
+        return Database(self.surroundings.folder / LOCAL_DATABASE)
+
+    @cached_property
+    def _queue(self) -> "Queue | RemoteQueue":
+        if not self.settings.url:
+            return Queue(self._database)
+        from gate.backends.web.remote import RemoteQueue
+
+        variable = self.settings.token_env
+        return RemoteQueue(self.settings.url, self.surroundings.secret(variable), variable)
+
+
+def require_server_libraries() -> None:
+    if not (find_spec("flask") and find_spec("waitress")):
+        raise InputError("the rating server is not installed; pip install 'human-eval-gate[serve]'")
+
+
+def _uploads(cards: dict[str, Card]) -> Iterator[Cards]:
+    batch: dict[str, Card] = {}
+    total = 0
+    for id, card in cards.items():
+        size = len(CARD.dump_json(card))
+        if batch and total + size > UPLOAD_BYTES:
+            yield Cards(cards=batch)
+            batch, total = {}, 0
+        batch[id], total = card, total + size
+    yield Cards(cards=batch)

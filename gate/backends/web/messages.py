@@ -1,0 +1,62 @@
+"""What the gate, the server and the page send each other, as JSON."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gate.model import Brief, Card, Submission
+
+MAX_NOTE = 5000
+Id = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class Opening(Message):
+    brief: Brief
+
+
+class Opened(Message):
+    without_link: list[str]
+
+
+class Ask(Message):
+    """A task without its card, which is sent only once."""
+
+    id: Id
+    position: float
+    raters: tuple[str, ...]
+    wanted: Annotated[int, Field(ge=0, le=10_000)]
+
+
+class Asks(Message):
+    tasks: list[Ask]
+
+
+class Missing(Message):
+    cards: list[str]
+
+
+class Cards(Message):
+    cards: dict[Id, Card]
+
+
+class Revision(Message):
+    revision: int
+
+
+class Ratings(Revision):
+    submissions: list[Submission]
+
+
+class Answer(Message):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    task: Id
+    answers: dict[str, str]
+    note: Annotated[str, Field(max_length=MAX_NOTE)] = ""
+    skipped: bool = False
+    unclear: bool = False
+    seconds: Annotated[float, Field(ge=0)] | None = None

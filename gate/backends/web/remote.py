@@ -1,0 +1,62 @@
+"""A shared server's queue, over HTTP."""
+
+from typing import TypeVar
+
+from pydantic import ValidationError
+from requests import Response
+
+from gate.backends.web.messages import (
+    Asks,
+    Cards,
+    Message,
+    Missing,
+    Opened,
+    Opening,
+    Ratings,
+    Revision,
+)
+from gate.errors import BackendError
+from gate.http import Client
+
+Reply = TypeVar("Reply", bound=Message)
+
+
+class RemoteQueue:
+    def __init__(self, url: str, token: str, token_env: str) -> None:
+        self._client = Client("the rating server", url, token_env=token_env)
+        self._client.authorize(token)
+
+    def open(self, opening: Opening) -> Opened:
+        return self._parse(Opened, self._send(opening.brief.round, "brief", opening))
+
+    def revision(self, round: str) -> Revision:
+        return self._parse(Revision, self._send(round, "revision"))
+
+    def read(self, round: str) -> Ratings:
+        return self._parse(Ratings, self._send(round, "ratings"))
+
+    def add_cards(self, round: str, cards: Cards) -> None:
+        self._send(round, "cards", cards)
+
+    def ensure(self, round: str, asks: Asks) -> Missing:
+        return self._parse(Missing, self._send(round, "tasks", asks))
+
+    def close(self, round: str) -> None:
+        self._send(round, "closed", Message())
+
+    def _send(self, round: str, part: str, message: Message | None = None) -> Response:
+        path = f"/gate/v1/rounds/{round}/{part}"
+        if message is None:
+            return self._client.send("GET", path)
+        body = message.model_dump_json(by_alias=True).encode()
+        return self._client.send(
+            "PUT", path, data=body, headers={"Content-Type": "application/json"}
+        )
+
+    def _parse(self, kind: type[Reply], response: Response) -> Reply:
+        try:
+            return kind.model_validate_json(response.content)
+        except ValidationError:
+            raise BackendError(
+                f"{self._client.url} does not answer as `gate serve` does; check backend.url"
+            ) from None

@@ -1,0 +1,52 @@
+-- Raters' names are stored case-folded. Times are seconds since 1970.
+
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE links (digest TEXT PRIMARY KEY, rater TEXT NOT NULL, issued_at REAL NOT NULL);
+
+CREATE TABLE rounds (
+    id TEXT PRIMARY KEY,
+    brief TEXT NOT NULL,
+    deadline REAL NOT NULL,
+    is_open INTEGER NOT NULL,
+    revision INTEGER NOT NULL DEFAULT 0  -- Rises with each answer.
+);
+
+CREATE TABLE seats (rater TEXT, round TEXT, PRIMARY KEY (rater, round)) WITHOUT ROWID;
+
+CREATE TABLE cards (round TEXT, task TEXT, card TEXT NOT NULL, PRIMARY KEY (round, task));
+
+CREATE TABLE tasks (
+    round TEXT,
+    id TEXT,
+    position REAL NOT NULL,
+    raters TEXT NOT NULL,  -- Each name stands between line breaks.
+    wanted INTEGER NOT NULL,
+    is_split INTEGER NOT NULL DEFAULT 0,
+    need INTEGER NOT NULL DEFAULT 0,  -- What is left of `wanted`, or 1 to settle a split.
+    PRIMARY KEY (round, id)
+);
+CREATE INDEX needed_tasks ON tasks (round, position, id) WHERE need > 0;
+
+-- A row outlives its lease, as the record that this rater was shown this task.
+CREATE TABLE leases (
+    round TEXT,
+    task TEXT,
+    rater TEXT,
+    until REAL NOT NULL,
+    PRIMARY KEY (round, task, rater)
+) WITHOUT ROWID;
+CREATE INDEX leases_of_rater ON leases (round, rater, until);
+
+CREATE TABLE answers (
+    number INTEGER PRIMARY KEY,
+    round TEXT NOT NULL,
+    task TEXT NOT NULL,
+    rater TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    vote REAL,  -- Null for a skip.
+    at REAL NOT NULL,
+    is_locked INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (round, task, rater)
+);
+CREATE INDEX answers_of_rater ON answers (round, rater);

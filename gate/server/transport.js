@@ -1,0 +1,79 @@
+// Connects the page to rater_routes.py. Addresses are relative, so a proxy may add a prefix.
+
+const IDLE_MS = 60_000;
+const TIMEOUT_MS = 20_000;
+const secret = /[0-9a-z]*/i.exec(location.hash.slice(1))[0];
+let round, rater, onScreen;
+let lastActive = Date.now();
+
+async function call(method, path, body) {
+  const response = await fetch(`rater/${path}`, {
+    method,
+    body: body && JSON.stringify(body),
+    headers: { Authorization: `Bearer ${secret}`, "Content-Type": "application/json" },
+    keepalive: Boolean(body?.leaving),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  const reply = await response.json();
+  if (response.ok) return reply;
+  const Failure = [400, 401, 404, 413].includes(response.status) ? Gate.Refusal : Error;
+  throw Object.assign(new Failure(reply.error), { status: response.status });
+}
+
+/** An answer stays in the browser until the server has it, or has said that it never will. */
+async function deliver(unsent) {
+  const key = `unsent:${rater}:${unsent.answer.task}`;
+  Gate.storage.set(key, unsent);
+  try {
+    const view = await call("POST", `rounds/${unsent.round}/answer`, unsent.answer);
+    Gate.storage.set(key, null);
+    return view;
+  } catch (error) {
+    if (error instanceof Gate.Refusal && error.status !== 401) Gate.storage.set(key, null);
+    throw error;
+  }
+}
+
+for (const name of ["keydown", "pointerdown", "pointermove", "scroll"]) {
+  addEventListener(name, () => (lastActive = Date.now()), { capture: true, passive: true });
+}
+addEventListener("hashchange", () => location.reload());
+addEventListener("pagehide", () => {
+  if (onScreen) call("POST", `rounds/${round}/hold`, { task: onScreen, leaving: true }).catch(() => {});
+});
+
+function noted(view) {
+  onScreen = view.task?.id;
+  return view;
+}
+
+Gate.start({
+  async open(ui) {
+    for (let tries = 0; ; tries++) {
+      const me = await call("GET", "me");
+      rater = me.rater.toLowerCase();
+      const unsent = Gate.storage.under(`unsent:${rater}:`);
+      for (const entry of unsent) await deliver(entry);
+      round = me.brief?.round;
+      if (round) return me;
+      if (!tries) {
+        ui.say("Nothing to rate right now", "Keep this link: it works for every round that you are asked to rate.");
+      }
+      await Gate.sleep(3000);
+    }
+  },
+  next: () => call("POST", `rounds/${round}/next`).then(noted),
+  save: (answer) => deliver({ round, answer }).then(noted),
+  previous: async (id) => (await call("GET", `rounds/${round}/previous?before=${id ?? ""}`)).earlier,
+  async isOpen(task) {
+    const isActive = Date.now() - lastActive < IDLE_MS;
+    return (await call("POST", `rounds/${round}/hold`, { task: isActive ? task : null })).isOpen;
+  },
+  finish(box, view) {
+    if (!view.another) return;
+    const start = Gate.button("Go to that round", "Enter", () => location.reload(), { class: "primary" });
+    box.append(
+      Gate.el("p", {}, `Another round is waiting for you: ${view.another}.`),
+      Gate.el("div", { class: "actions" }, start));
+  },
+});

@@ -1,0 +1,127 @@
+"""A real server on loopback, and raters who call it as the page does."""
+
+import re
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+
+import requests
+
+from gate.backends import Surroundings
+from gate.backends.web import WebBackend
+from gate.backends.web.database import LOCAL_DATABASE, Database
+from gate.config import Rubric
+from gate.config.web import WebSettings
+from gate.model import Brief, Card, Task
+from gate.server.hosting import Server
+from gate.server.links import Links
+
+TOKEN = "a-token-for-these-tests-only"
+RATERS = ("Ana", "ben", "cy")
+YES_NO = {"id": "ok", "ask": "Is it good?", "pass": "yes"}
+
+
+class Rater:
+    def __init__(self, link):
+        self.link = link
+        self.address, _, secret = link.partition("/#")
+        self.session = requests.Session()
+        self.session.trust_env = False
+        self.session.headers["Authorization"] = f"Bearer {secret}"
+
+    def call(self, method, path, **options):
+        return self.session.request(method, f"{self.address}/rater/{path}", timeout=20, **options)
+
+    def me(self):
+        return self.call("GET", "me").json()
+
+    def next(self, round="r1"):
+        return self.call("POST", f"rounds/{round}/next").json()
+
+    def task(self, round="r1"):
+        return (self.next(round)["task"] or {}).get("id")
+
+    def send(self, task, answer="yes", round="r1", **more):
+        body = {"task": task, "answers": {"ok": answer}} | more
+        return self.call("POST", f"rounds/{round}/answer", json=body)
+
+    def rate(self, answer="yes", round="r1", **more):
+        task = self.task(round)
+        self.send(task, answer, round, **more).raise_for_status()
+        return task
+
+
+class Host:
+    def __init__(self, folder):
+        self.folder, self.database = folder, Database(folder / LOCAL_DATABASE)
+        self.server = Server(self.database, "127.0.0.1", 0, TOKEN)
+        self.address = self.server.address
+
+    def restart(self):
+        self.server = Server(self.database, "127.0.0.1", self.server.port, TOKEN)
+
+    def move_clock(self, seconds):
+        clock = self.server.presence.clock
+        self.server.presence.clock = lambda: clock() + seconds
+
+    def rater(self, name):
+        return Rater(Links(self.database).issue(name, self.address))
+
+    def backend(self, brief, is_shared=True, token=TOKEN):
+        settings = WebSettings(type="web", url=self.address if is_shared else None)
+        surroundings = Surroundings(self.folder, {"GATE_SERVER_TOKEN": token})
+        return WebBackend(settings, brief, surroundings, {})
+
+    def open(self, tasks, **brief):
+        backend = self.backend(a_brief(**brief))
+        backend.open()
+        backend.ensure(tasks)
+        return backend
+
+
+def a_brief(round="r1", gate="bot", rubric=None, raters=RATERS, hours=24, **more):
+    rubric = Rubric.model_validate({"questions": [YES_NO]} | (rubric or {}))
+    return Brief(gate, round, rubric, raters, datetime.now(UTC) + timedelta(hours=hours), **more)
+
+
+def a_task(number, raters=RATERS, wanted=2, **card):
+    return Task(
+        f"t{number}", number, raters, wanted, Card("A question", (f"Output {number}",), **card)
+    )
+
+
+class Process:
+    """The `gate` command, as a person starts it."""
+
+    def __init__(self, folder, *arguments, environment=None):
+        self.child = subprocess.Popen(
+            [sys.executable, "-m", "gate", *arguments],
+            cwd=folder,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        self.said = ""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.child.kill()
+        self.child.communicate()
+
+    def read_until(self, text):
+        while text not in self.said:
+            line = self.child.stderr.readline()
+            assert line, self.said
+            self.said += line
+        return self.said
+
+    def links(self):
+        return dict(re.findall(r"^  (\w+) +(http\S+)$", self.read_until("Waiting for"), re.M))
+
+    def finish(self):
+        printed, rest = self.child.communicate(timeout=30)
+        self.said += rest
+        return self.child.returncode, printed

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gate.page.markdown import MAX_RENDERED, text_data
+
+
+def shown(text):
+    def flat(node):
+        if isinstance(node, str):
+            return node
+        return "".join([*map(flat, node[2:]), *node[1].values()])
+
+    data = text_data(text)
+    return "".join(map(flat, data["tree"])) if "tree" in data else data["raw"]
+
+
+def test_markdown_becomes_a_tree():
+    assert text_data("A **b** `c`")["tree"] == [
+        ["p", {}, "A ", ["strong", {}, "b"], " ", ["code", {}, "c"]]
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*3*4 = 24",
+        "(a+b)*c*d and 2**3**4",
+        r"\(x\) in C:\_old",
+        "a <b>b</b> &amp; <!-- c -->",
+        "[note]: https://example.com",
+        '{"a": "*b*"}',
+        "| a |\n|---|\n| b | dropped |",
+        ">" * 200 + " deep",
+    ],
+)
+def test_text_that_markdown_would_distort_is_shown_as_written(text):
+    assert shown(text) == text
+
+
+def test_a_list_keeps_its_own_numbers():
+    (tree,) = text_data("1. a\n7. b")["tree"]
+    assert [item[1] for item in tree[2:]] == [{"value": "1"}, {"value": "7"}]
+
+
+def test_very_long_text_is_not_parsed():
+    assert "tree" not in text_data("**a** " * (MAX_RENDERED // 5))
+
+
+@given(st.lists(st.sampled_from([*"*_`[]()!>#|-~:\n q", "```", "\n\n", "    ", "1. "])))
+def test_no_letter_is_ever_hidden(pieces):
+    text = "".join(pieces)
+    assert shown(text).count("q") == text.count("q")
