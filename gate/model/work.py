@@ -96,7 +96,5 @@ class Access:
 
     where: str
     """A folder or an address. It goes into reports, so it holds no secret."""
-    private_links: dict[str, str] = field(default_factory=dict)
-    """Each rater's secret link. Shown in a local terminal, and never stored or reported."""
     caveats: tuple[str, ...] = ()
     """Sentences for the report."""
