@@ -73,10 +73,9 @@ class _Adapter(HTTPAdapter):
         self, request: requests.PreparedRequest, **options: Any
     ) -> requests.Response:
         url = request.url or ""
+        options["timeout"] = options.get("timeout") or TIMEOUT
         try:
-            response = super().send(
-                request, **options | {"timeout": options.get("timeout") or TIMEOUT}
-            )
+            response = super().send(request, **options)
             if not options.get("stream"):
                 _ = response.content
         except requests.RequestException as error:

@@ -1,0 +1,1 @@
+from tests.http.stub import dead_url, stub  # noqa: F401
