@@ -1,11 +1,13 @@
-"""From a backend's settings to its class."""
+"""From a backend's settings to its class, built in or installed as a plug-in."""
 
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from gate.backends.base import Backend
-from gate.config.backends import BackendSettings
-from gate.errors import InputError, did_you_mean
+from pydantic import ValidationError
+
+from gate.backends.base import Backend, Settings
+from gate.config.backends import BackendSettings, PluginSettings
+from gate.errors import BackendError, InputError, did_you_mean
 
 GROUP = "human_eval_gate.backends"
 _BUILT_IN = {
@@ -17,14 +19,55 @@ _BUILT_IN = {
 
 
 def backend_class(settings: BackendSettings) -> type[Backend[Any]]:
-    name = settings.type
-    if name in _BUILT_IN:
-        entry = EntryPoint(name, _BUILT_IN[name], GROUP)
-    elif name in (installed := entry_points(group=GROUP)).names:
-        entry = installed[name]
-    else:
-        known = [*_BUILT_IN, *installed.names]
-        advice = did_you_mean(name, known) or f"; write one of {', '.join(known)}"
+    if settings.type not in _BUILT_IN:
+        return _load(_plugin(settings.type))
+    built_in: type[Backend[Any]] = EntryPoint(settings.type, _BUILT_IN[settings.type], GROUP).load()
+    return built_in
+
+
+def read_settings(settings: PluginSettings, model: type[Settings]) -> Settings:
+    """For plug-ins: the keys beside `backend.type` as `model`, or an InputError that names one."""
+    given = settings.model_extra or {}
+    known = [field.alias or name for name, field in model.model_fields.items()]
+    for key in given:
+        if key not in known:
+            advice = did_you_mean(key, known) or f"; it has {', '.join(known) or 'none'}"
+            raise InputError(f"backend.{key} is not a setting of {settings.type}{advice}")
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, ('backend', *fault['loc'])))}: {fault['msg']}"
+            for fault in error.errors()
+        )
+        raise InputError("\n".join(faults)) from None
+
+
+def _plugin(name: str) -> EntryPoint:
+    installed = entry_points(group=GROUP)
+    offers = list(installed.select(name=name))
+    if not offers:
+        known = [*_BUILT_IN, *sorted(installed.names)]
+        advice = did_you_mean(name, known) or f"; install it, or write one of {', '.join(known)}"
         raise InputError(f"backend.type is {name}, which is not installed{advice}")
-    loaded: type[Backend[Any]] = entry.load()
+    if len({entry.value for entry in offers}) > 1:
+        rivals = " and ".join(sorted(entry.value for entry in offers))
+        raise InputError(f"backend.type is {name}, which both {rivals} provide; uninstall one")
+    return offers[0]
+
+
+def _load(entry: EntryPoint) -> type[Backend[Any]]:
+    plugin = f"the plug-in {entry.name} ({entry.value})"
+    try:
+        loaded = entry.load()
+    # A plug-in that exits on import must not choose the gate's exit code.
+    except (Exception, SystemExit) as error:
+        raise BackendError(f"{plugin} cannot be loaded: {error!r}; reinstall or fix it") from error
+    if not (isinstance(loaded, type) and issubclass(loaded, Backend)):
+        raise BackendError(f"{plugin} is not a subclass of gate.backends.Backend; fix it")
+    lacking = sorted(loaded.__abstractmethods__)
+    if not hasattr(loaded, "pace"):
+        lacking.append("pace")
+    if lacking:
+        raise BackendError(f"{plugin} does not define {', '.join(lacking)}; fix it")
     return loaded
