@@ -9,6 +9,6 @@ class LabelStudioSettings(Section):
     type: Literal["label_studio"]
     """A Label Studio server."""
     url: Url
-    """The server's address."""
+    """The server's address, as raters reach it too."""
     token_env: EnvironmentVariable = "LABEL_STUDIO_TOKEN"
     """The environment variable that holds a personal access token or a legacy token."""

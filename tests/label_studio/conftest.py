@@ -1,7 +1,10 @@
 import pytest
+from requests.adapters import HTTPAdapter
 
+from tests.http.stub import dead_url, stub  # noqa: F401
 from tests.label_studio.harness import Harness
-from tests.label_studio.server import LEGACY_TOKEN, PROGRAM, Server
+from tests.label_studio.rounds import LiveRound
+from tests.label_studio.server import ADMIN, LEGACY_TOKEN, PROGRAM, Server
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +20,29 @@ def server(tmp_path_factory):
 @pytest.fixture
 def harness(server, tmp_path):
     return Harness(server, tmp_path, LEGACY_TOKEN)
+
+
+@pytest.fixture(scope="session")
+def personal_token(server):
+    return server.person(ADMIN).call("POST", "/api/token/")["token"]
+
+
+@pytest.fixture
+def live(server, release, personal_token, monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_TOKEN", personal_token)
+    monkeypatch.setattr("gate.http.BACKOFF_SECONDS", 0)
+    return LiveRound(release, server)
+
+
+@pytest.fixture
+def requests_made(monkeypatch):
+    """Each request that the gate puts on the wire."""
+    made, send = [], HTTPAdapter.send
+
+    def note(adapter, request, **options):
+        if type(adapter) is not HTTPAdapter:
+            made.append(f"{request.method} {request.path_url}")
+        return send(adapter, request, **options)
+
+    monkeypatch.setattr(HTTPAdapter, "send", note)
+    return made

@@ -100,8 +100,10 @@ class Person:
         assert response.ok, response.text
         return response.json()
 
-    def next_task(self, project):
-        return self.call("POST", "/api/dm/actions", {}, id="next_task", project=project)
+    def next_task(self, project, reserves=True):
+        """A browser reserves tasks only if its user has ever pressed Label All Tasks."""
+        body = {} if reserves else {"filters": {"conjunction": "and", "items": []}}
+        return self.call("POST", "/api/dm/actions", body, id="next_task", project=project)
 
     def annotate(self, task, result, **fields):
         body = {"result": result, "lead_time": 20.5} | fields

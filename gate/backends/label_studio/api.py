@@ -47,6 +47,11 @@ class Row(BaseModel):
     draft_exists: bool = False
 
 
+class _Counts(BaseModel):
+    total_annotations_number: int | None
+    skipped_annotations_number: int | None
+
+
 class _Rows(BaseModel):
     total: int
     tasks: list[Row]
@@ -98,6 +103,15 @@ class Api:
     def emails(self) -> dict[int, str]:
         users = (self._as(_User, user) for user in self._call("GET", "/api/users/"))
         return {user.id: user.email for user in users}
+
+    def annotation_count(self, project: int) -> int | None:
+        """Skips included. None if the project is gone."""
+        path = f"/api/projects/{project}/"
+        found = self._call("GET", path, absent=(403, 404), params=_only(_Counts))
+        if found is None:
+            return None
+        counts = self._as(_Counts, found)
+        return (counts.total_annotations_number or 0) + (counts.skipped_annotations_number or 0)
 
     def rows(self, project: int) -> list[Row]:
         params = {"project": project, "fields": "all", "resolve_uri": "false"}

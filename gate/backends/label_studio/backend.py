@@ -27,12 +27,14 @@ _CLOSED = 0
 
 class LabelStudioBackend(Backend[LabelStudioSettings]):
     pace = Pace.QUEUE
-    poll_seconds = 10
+    poll_seconds = 5
 
     # What this look has fetched so far.
     _project: Project | None = None
     _emails: dict[int, str] | None = None
     _rows: list[Row] | None = None
+    _annotations_read = 0
+    _has_updates_left = False
 
     def open(self) -> Access:
         for name in self.brief.raters:
@@ -66,18 +68,26 @@ class LabelStudioBackend(Backend[LabelStudioSettings]):
                 "answers may be to other questions. Delete all its tasks and run again: the gate "
                 "restores the project, and keeps the ratings that it has stored"
             )
+        self._annotations_read = sum(len(row.annotations) for row in rows)
         emails = self._accounts(rows)
         return [sent for row in rows for sent in submissions(row, self.brief.rubric, emails)]
+
+    def has_news(self) -> bool:
+        if self._project is None or self._has_updates_left:
+            return True
+        return self._api.annotation_count(self._project.id) != self._annotations_read
 
     def ensure(self, tasks: Sequence[Task]) -> None:
         if self._project is None:
             self.open()
         assert self._project is not None
+        self._has_updates_left = False
         tasks = sorted(tasks, key=lambda task: task.position)
         rows = self._rows_for(self._project, tasks)
         queue = Queue(rows, self.brief.raters, self._accounts(rows), datetime.now(UTC))
         for update in sorted(queue.updates(tasks), key=lambda update: update.can_wait):
-            if update.can_wait and self._api.requests >= REQUESTS_PER_LOOK:
+            self._has_updates_left = update.can_wait and self._api.requests >= REQUESTS_PER_LOOK
+            if self._has_updates_left:
                 break
             self._api.update_row(update.row, update.changes)
 
@@ -110,8 +120,8 @@ class LabelStudioBackend(Backend[LabelStudioSettings]):
         if known and project is None:
             raise BackendError(
                 f"{self._place(known)} was deleted, or this token cannot see it. The ratings that "
-                f'the gate has stored are safe. To go on, create an empty project named "'
-                f'{self._title}" and run again'
+                "the gate has stored are safe. To go on, create an empty project named "
+                f'"{self._title}" and run again'
             )
         return project
 
@@ -158,7 +168,7 @@ class LabelStudioBackend(Backend[LabelStudioSettings]):
             # An import is not idempotent, and another run may have made it since the read.
             rows = self._api.rows(project.id)
         if tasks and (project.maximum_annotations == _CLOSED or not rows):
-            overlap = usual_overlap(tasks, len(self.brief.raters))
+            overlap = usual_overlap(tasks, rows, len(self.brief.raters))
             if overlap != project.maximum_annotations:
                 changes = {"maximum_annotations": overlap}
                 self._project = project = self._api.update_project(project.id, changes)

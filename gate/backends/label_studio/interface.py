@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from string import digits
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, canonicalize, indent, tostring
 
@@ -30,6 +31,7 @@ _INSTRUCTIONS = """<style>
 .gate-guide section { border-top: 1px solid #8888; padding: .4em 0; }
 .gate-guide summary { cursor: pointer; }
 .gate-guide .warning { border: 2px solid #c60; padding: .5em; }
+body:has(.gate-guide .warning) .lsf-htx-richtext { visibility: hidden; }
 </style>
 <div class="gate-guide">%s<h2>Working here</h2>
 <p>Answer on your own, and keep out of the task list, which shows what others said. \
@@ -107,6 +109,8 @@ def is_config_of(rubric: Rubric, config: str | None) -> bool:
 
 
 def _add_questions(parent: Element, rubric: Rubric, about: str) -> None:
+    # The page hands out number keys in order, so 4 would otherwise not choose level 4.
+    keyed = next((q for q in rubric.asked if set(q.answers) <= set(digits)), None)
     for n, (name, question) in enumerate(controls(rubric).items()):
         SubElement(parent, "Header", value=f"$questions[{n}]", size="5")
         is_short = sum(map(len, question.answers.values())) < 60
@@ -121,9 +125,9 @@ def _add_questions(parent: Element, rubric: Rubric, about: str) -> None:
             layout="inline" if is_short else "vertical",
         )
         for value, answer in choices(question).items():
-            meaning = question.answers[answer]
-            label = f"{answer}: {meaning}" if meaning else answer
-            SubElement(control, "Choice", value=value, html=f"<span>{escape(label)}</span>")
+            label = f"<span>{escape(_label(question, answer))}</span>"
+            key = {"hotkey": answer} if question is keyed else {}
+            SubElement(control, "Choice", key, value=value, html=label)
         if question.disqualifying:
             ending = [v for v, a in choices(question).items() if a not in question.passing_answers]
             parent = SubElement(
@@ -133,6 +137,13 @@ def _add_questions(parent: Element, rubric: Rubric, about: str) -> None:
                 whenTagName=name,
                 whenChoiceValue=",".join(ending),
             )
+
+
+def _label(question: Question, answer: str) -> str:
+    meaning = question.answers[answer]
+    if question.type == "pairwise":
+        return meaning
+    return f"{answer}: {meaning}" if meaning else answer
 
 
 def _sides(rubric: Rubric) -> dict[str, str]:

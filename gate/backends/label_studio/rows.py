@@ -67,7 +67,7 @@ def _fill_in(sent: Submission, result: list[Any], rubric: Rubric) -> None:
 
 def _values(result: list[Any], control: str, kind: str) -> list[str]:
     """The server stores any JSON as a result, so nothing about its shape is assumed."""
-    values = []
+    values: list[Any] = []
     for part in result:
         if isinstance(part, dict) and part.get("from_name") == control:
             value = part.get("value")

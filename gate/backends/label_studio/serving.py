@@ -33,14 +33,20 @@ class _Demand:
     wanted: int
 
 
-def places(wanted: int, eligible: int, raters: int) -> int:
-    """If all who are eligible are needed, there is room for everyone, so nobody takes their turn."""
+def _taken(row: Row) -> int:
+    return sum(not annotation.was_cancelled for annotation in row.annotations)
+
+
+def _places(wanted: int, eligible: int, raters: int) -> int:
+    """If all who are eligible are needed, everyone gets a place, so nobody can take theirs."""
     return raters if wanted >= eligible else wanted
 
 
-def usual_overlap(tasks: Iterable[Task], raters: int) -> int:
-    """An import gives all its rows the same overlap; this one needs the fewest corrections."""
-    return Counter(places(t.wanted, len(t.raters), raters) for t in tasks).most_common(1)[0][0]
+def usual_overlap(tasks: Iterable[Task], rows: Iterable[Row], raters: int) -> int:
+    """Importing or reopening gives all rows one overlap; this one needs the fewest corrections."""
+    overlaps = Counter(_places(task.wanted, len(task.raters), raters) for task in tasks)
+    overlaps.update(filter(None, map(_taken, rows)))
+    return overlaps.most_common(1)[0][0]
 
 
 class Queue:
@@ -61,12 +67,11 @@ class Queue:
         updates = [Update(row.id, c) for row in self.rows if (c := self._withdrawal(row, served))]
         maybe_locked = self._maybe_locked(demands)
         for demand in demands:
-            row = demand.row
-            taken = sum(not annotation.was_cancelled for annotation in row.annotations)
+            row, taken = demand.row, _taken(demand.row)
             if row.id in maybe_locked:
                 free = len(self.raters) + len(self.emails)
             else:
-                free = places(
+                free = _places(
                     demand.wanted, len(demand.awaited), len(self.raters - self._heard([row]))
                 )
             if row.is_labeled or row.overlap != taken + free:
