@@ -62,15 +62,15 @@ def test_a_split_goes_to_the_third_rater_and_more_items_follow(live):
     served = live.work(ana)
     drawn = [item.output for item in live.release.round().draw.items]
     assert [task["data"]["output"] for task in served] == drawn[: len(served)]
-    split = served[2]["id"]
+    split = [served[2]["id"], served[4]["id"]]
 
     def harsh(task):
-        return {"ok": "no"} if task["id"] == split else careful(task)
+        return {"ok": "no"} if task["id"] in split else careful(task)
 
     live.work(ben, harsh)
     assert cy.next_task(live.project) is None
     assert live.run().code == 3
-    assert live.work(cy, harsh, limit=1)[0]["id"] == split
+    assert sorted(task["id"] for task in live.work(cy, harsh, limit=2)) == split
     assert live.finish().code == 0
     assert len(live.tasks()) > len(served)
 
