@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from gate.model import Item, Round, as_text
 from gate.report.agreement import band, explanations
 from gate.report.build import WITHHELD
-from gate.rules.counting import classified, disputed_questions
+from gate.rules.counting import classified, disputed_questions, votes_differ
 from gate.stats.agreement.summary import Agreement
 
 MOST_CHARACTERS = 20_000
@@ -33,6 +33,8 @@ class ItemDetail:
     baseline: str | None
     ratings: list[Said]
     disputed_questions: list[str]
+    is_split: bool
+    """Raters differ on the vote itself, and not only on an answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ class QuestionLine:
     explanations: list[str] = field(default_factory=list)
     answers: dict[str, int] = field(default_factory=dict)
     """How often each was given, on the shared items."""
+    failing_answers: list[str] = field(default_factory=list)
 
 
 def item_details(round: Round, items: Iterable[Item]) -> list[ItemDetail]:
@@ -75,15 +78,16 @@ def item_details(round: Round, items: Iterable[Item]) -> list[ItemDetail]:
             None if item.baseline is None else _cut(item.baseline),
             said[item.key],
             disputed_questions(independent[item.key]),
+            votes_differ(independent[item.key]),
         )
         for item in items
     ]
 
 
-def withheld(detail: ItemDetail) -> ItemDetail:
-    """For places that anyone can read: no input, output or note."""
+def withheld(detail: ItemDetail, why: str = WITHHELD) -> ItemDetail:
+    """With no input, output or note."""
     ratings = [replace(said, note="") for said in detail.ratings]
-    return replace(detail, texts=[], output=WITHHELD, baseline=None, ratings=ratings)
+    return replace(detail, texts=[], output=why, baseline=None, ratings=ratings)
 
 
 def question_lines(round: Round, agreements: Sequence[Agreement]) -> list[QuestionLine]:
@@ -106,6 +110,12 @@ def question_lines(round: Round, agreements: Sequence[Agreement]) -> list[Questi
                 None if alpha is None else band(alpha),
                 explanations(found),
                 dict(zip(map(str, found.table.values), found.counts.tolist(), strict=True)),
+                [
+                    str(value)
+                    for value in found.table.values
+                    if question.passing
+                    and question.read(str(value)) not in question.passing_answers
+                ],
             )
         )
     return lines

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from gate.model import Round, Verdict
+from gate.model import Round, Slice, Verdict
 from gate.report.build import moment
-from gate.report.details import ItemDetail, QuestionLine, item_details, question_lines
+from gate.report.details import ItemDetail, QuestionLine, item_details, question_lines, withheld
 from gate.report.grid import counted
 from gate.report.model import SetAsideLine
 from gate.rules.counting import disputed_questions, failed_items, rated_items, votes_differ
@@ -14,6 +14,7 @@ from gate.rules.pilot_items import SOURCES
 from gate.stats.agreement.summary import Agreement
 
 DISCLAIMER = "A pilot tests the rubric. It is no verdict on a release."
+_SECRET = "(withheld: it is gold, and rounds still use it)"
 _ORIGINS = {
     "history": "that failed in earlier rounds",
     "judge": "that the judge scored low",
@@ -67,11 +68,6 @@ def build_pilot_report(
         set_aside=[SetAsideLine(s.place, s.rater, s.reason) for s in pilot.set_aside],
         notices=[*notices, *pilot.caveats],
     )
-    if not expected:
-        report.notices.append(
-            "No earlier round, judge or gold says which items should fail, so all were drawn at "
-            "random. If nearly all pass, the pilot shows little."
-        )
     if pilot.summary().is_open:
         _ask_for_ratings(report, pilot)
     else:
@@ -83,6 +79,11 @@ def _ask_for_ratings(report: PilotReport, pilot: Round) -> None:
     """Raters can read this, so it shows no answer."""
     report.awaited = dict(sorted(pilot.outcome.awaited.items())) if pilot.outcome else {}
     report.summary = f"Every rater gets the same {counted(report.items, 'item')}."
+    if not report.expected_to_fail:
+        report.notices.append(
+            "No earlier round, judge or gold says which items should fail, so all were drawn at "
+            "random. If nearly all pass, the pilot will show little."
+        )
     report.next_steps = [
         "Ask the raters to do their tasks alone, with a note wherever they hesitate.",
         "Run `gate pilot` again to collect the ratings, or `gate pilot --finish` to stop waiting.",
@@ -102,11 +103,16 @@ def _add_results(report: PilotReport, pilot: Round, agreements: Sequence[Agreeme
     splits = sum(votes_differ(ratings) for _, ratings in shared)
     report.status = "finished"
     report.questions = question_lines(pilot, agreements)
-    report.disagreements = item_details(pilot, (item for item, _ in disputed))
+    items = [item for item, _ in disputed]
+    report.disagreements = [
+        withheld(detail, _SECRET) if item.slice == Slice.GOLD and not detail.is_split else detail
+        for item, detail in zip(items, item_details(pilot, items), strict=True)
+    ]
     on_what = "which side is better" if report.is_comparison else "pass or fail"
-    report.summary = f"Raters split on {on_what} for {splits} of {counted(len(shared), 'item')}"
+    agreed = f"{len(shared) - splits} of {counted(len(shared), 'item')}"
+    report.summary = f"Raters were unanimous on {on_what} for {agreed}"
     if minor := len(disputed) - splits:
-        report.summary += f", and gave different answers on {minor} more"
+        report.summary += f", though their answers differed on {minor} of those"
     report.summary += f".{_as_expected(report, pilot)}"
     given = sum(rating.rater in pilot.raters for _, ratings in rated for rating in ratings)
     if missing := report.items * len(pilot.raters) - given:

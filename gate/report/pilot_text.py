@@ -12,7 +12,7 @@ from gate.report.escape import one_line
 from gate.report.grid import counted
 from gate.report.pilot import DISCLAIMER, PilotReport
 from gate.report.templating import render
-from gate.report.terminal import plain
+from gate.report.terminal import plain, plain_table
 
 _EXCERPT = 600
 _MOST_SIDE_BY_SIDE = 5
@@ -56,14 +56,14 @@ def _parts(report: PilotReport) -> Iterator[RenderableType]:
     yield plain(report.summary)
     yield from (plain(notice, "yellow") for notice in report.notices)
     if report.questions:
-        header, *rows = question_table(report.questions)
-        table = Table(*header, box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*map(plain, row))
-        yield from ("", table)
+        yield from ("", plain_table(*question_table(report.questions)))
     for detail in report.disagreements:
-        yield plain(f"\n{one_line(detail.id)}", "bold cyan")
-        yield Padding.indent(Group(*_texts(detail), _side_by_side(detail)), 2)
+        if detail.is_split:
+            yield plain(f"\n{one_line(detail.id)}", "bold cyan")
+            yield Padding.indent(Group(*_texts(detail), _side_by_side(detail)), 2)
+    if minor := [detail for detail in report.disagreements if not detail.is_split]:
+        yield plain("\nThe same vote, with different answers", "bold")
+        yield Padding.indent(plain_table(*_answer_rows(minor)), 2)
     waiting = [f"{awaited(report)}, by {report.deadline}", report.where] if report.awaited else []
     set_aside = [f"{s.place} ({s.rater or 'unknown'}): {s.reason}" for s in report.set_aside]
     for title, lines in ("Set aside", set_aside), ("Awaited", waiting), ("Next", report.next_steps):
@@ -71,6 +71,15 @@ def _parts(report: PilotReport) -> Iterator[RenderableType]:
             yield plain(f"\n{title}", "bold")
             yield Padding.indent(Group(*map(plain, lines)), 2)
     yield plain(f"\nRound {report.pilot}. {DISCLAIMER}", "dim")
+
+
+def _answer_rows(details: list[ItemDetail]) -> Iterator[list[str]]:
+    raters = sorted({said.rater for detail in details for said in detail.ratings})
+    yield ["Item", "Question", *raters]
+    for detail in details:
+        for id in detail.disputed_questions:
+            given = {said.rater: said.answers.get(id, "-") for said in reversed(detail.ratings)}
+            yield [one_line(detail.id, 40), id, *(given.get(rater, "-") for rater in raters)]
 
 
 def _texts(detail: ItemDetail) -> Iterator[RenderableType]:

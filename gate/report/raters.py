@@ -40,6 +40,11 @@ def remarks_on(line: RaterLine) -> list[str]:
     return remarks
 
 
+def _points(share: float) -> str:
+    points = round(100 * share)
+    return f"{'+' if points > 0 else '-' if points else ''}{counted(abs(points), 'point')}"
+
+
 def _row(line: RaterLine) -> list[str]:
     skips = f" + {counted(line.skips, 'skip')}" if line.skips else ""
     gold = f"{line.gold_accuracy or 0:.0%} of {line.gold_seen:,}"
@@ -50,6 +55,6 @@ def _row(line: RaterLine) -> list[str]:
         gold if line.gold_seen else UNKNOWN,
         f"{line.attention_right:,} of {line.attention_seen:,}" if line.attention_seen else UNKNOWN,
         UNKNOWN if line.agreement is None else f"{line.agreement:.0%} of {line.shared_items:,}",
-        UNKNOWN if line.leniency is None else f"{100 * line.leniency:+z.0f} points",
+        UNKNOWN if line.leniency is None else _points(line.leniency),
         UNKNOWN if line.median_seconds is None else f"{line.median_seconds:.0f} s",
     ]

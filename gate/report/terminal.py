@@ -43,7 +43,7 @@ def _parts(report: Report) -> Iterator[RenderableType]:
     yield _checks(report)
     if report.slices:
         yield ""
-        yield _table(*phrases.slice_table(report))
+        yield plain_table(*phrases.slice_table(report))
     yield from _section("Failed items", [_item(line) for line in report.failed])
     yield from _section("Disputed items", [_item(line) for line in report.disputed])
     yield from _section(
@@ -64,7 +64,7 @@ def _section(title: str, entries: list[RenderableType]) -> Iterator[RenderableTy
         yield Text(f"  and {len(entries) - MOST_LISTED} more; add --json to see all", "dim")
 
 
-def _table(header: list[str], *rows: list[str]) -> Table:
+def plain_table(header: list[str], *rows: list[str]) -> Table:
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(plain, row))
@@ -72,7 +72,7 @@ def _table(header: list[str], *rows: list[str]) -> Table:
 
 
 def _checks(report: Report) -> Table:
-    table = _table(["Check", "Result", "Found", "Needed"])
+    table = plain_table(["Check", "Result", "Found", "Needed"])
     for index in (0, 1, 3):
         table.columns[index].no_wrap = True
     for check in report.checks:

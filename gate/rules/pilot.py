@@ -7,7 +7,7 @@ from gate.config import Config
 from gate.model import Draw, Item, Outcome, Pace, Rating, Round, Verdict
 from gate.model.rounds import PILOT_PREFIX
 from gate.rules.consensus import Need
-from gate.rules.counting import disputed_questions, rated_items
+from gate.rules.counting import rated_items, votes_differ
 from gate.rules.decide import Decision, awaited_raters
 from gate.rules.identity import digest, rubric_digest
 from gate.rules.panel import Panel
@@ -59,10 +59,10 @@ def decide_pilot(pilot: Round, ratings: Sequence[Rating], now: datetime) -> Deci
 
 
 def revealed_keys(pilots: Sequence[Round]) -> set[str]:
-    """The items that pilots' results show with their answers. As gold, they would test nobody."""
+    """The splits, which a pilot's raters discuss. As gold, those would test nobody again."""
     return {
         item.key
         for pilot in pilots
         for item, ratings in rated_items(pilot)
-        if disputed_questions(ratings)
+        if votes_differ(ratings)
     }

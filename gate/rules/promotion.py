@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 from gate.model import Item, Rating, Round, Slice, Standing
-from gate.rules.counting import disputed_questions, failed_items, rated_items, votes_differ
+from gate.rules.counting import failed_items, rated_items, votes_differ
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +30,6 @@ def gold_items(round: Round) -> list[Item]:
         and sum(_is_trusted(round, rating) for rating in ratings) > 1
         and ratings[0].vote != 0.5
         and not any(rating.unclear for rating in ratings)
-        # A pilot's results show these with their answers.
-        and not (round.is_pilot and disputed_questions(ratings))
     ]
 
 

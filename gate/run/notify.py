@@ -62,7 +62,8 @@ def _due(round: Round, now: datetime) -> tuple[str, str] | None:
     call = f"Waiting for {awaited}" + (f", at {round.where}" if round.where else ".")
     if round.verdict != Verdict.PENDING:
         event = f"{round.verdict} {round.decided_at}"
-        text = f"{name} {_ENDINGS[round.verdict]}. No more ratings are needed."
+        ending = "is over" if round.is_pilot else _ENDINGS[round.verdict]
+        text = f"{name} {ending}. No more ratings are needed."
     elif round.deadline - now <= round.config.timeout * LAST_STRETCH:
         event, text = f"due {round.deadline}", f"{name} closes soon, at {deadline}. {call}"
     else:

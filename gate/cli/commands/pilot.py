@@ -42,10 +42,11 @@ def command(
     with reading_outputs() as progress:
         opened = cut_short(pilots) if finish else open_pilot(pilots, count, progress)
     with waiting_for_raters() as watcher:
-        stepper = wait_for_verdict(
-            pilots, opened.round, wait, [] if wait == timedelta(0) else [watcher]
-        )
-    report = pilot_report(pilots, stepper.round, opened.notices + stepper.notices)
+        watchers = [] if wait == timedelta(0) else [watcher]
+        stepper = wait_for_verdict(pilots, opened.round, wait, watchers, say)
+    # The steps are shared with `gate run`, and their advice must not open a release's round.
+    notices = [notice.replace("`gate run`", "`gate pilot`") for notice in stepper.notices]
+    report = pilot_report(pilots, stepper.round, opened.notices + notices)
     if wants_json:
         print_json(asdict(report))
     else:
