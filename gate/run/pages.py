@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from gate.model import Round
 from gate.ratings.coding import read_labels
-from gate.ratings.stored import open_round, round_rows, round_scales
+from gate.ratings.source import Source, in_batches
+from gate.ratings.stored import round_rows, round_scales
 from gate.report.details import withheld
 from gate.report.html import as_html
 from gate.report.model import Report
@@ -27,8 +28,10 @@ def pilot_report(project: Project, pilot: Round, notices: Sequence[str] = ()) ->
 
 
 def _agreements(round: Round) -> list[Agreement]:
-    """Just what `gate agreement` finds in the round."""
-    if round.summary().is_open or not any(round_rows(round, with_tie_breaks=False)):
+    """On the items that the round reached; it may hold reused ratings of others."""
+    if round.outcome is None or round.summary().is_open:
         return []
-    tables = read_labels(open_round(round, with_tie_breaks=False), round_scales(round))
-    return [summarize(table) for table in tables]
+    reached = {item.id for item in round.draw.items if item.key in round.outcome.settlements}
+    rows = [row for row in round_rows(round, with_tie_breaks=False) if row.item_id in reached]
+    source = Source(f"round {round.id}", lambda _: in_batches(rows), has_fixed_answers=True)
+    return [summarize(table) for table in read_labels(source, round_scales(round))] if rows else []

@@ -14,6 +14,7 @@ from gate.run.turning import collect_earlier, turn_to
 from gate.store import Rounds
 
 ROUNDS_CONSULTED = 20
+_SHOWN = "pilot/shown"
 
 
 def for_pilots(project: Project) -> Project:
@@ -58,9 +59,16 @@ def cut_short(pilots: Project) -> Opened:
     return Opened(pilots.store().update(open_ids[-1], change)[0])
 
 
+def mark_shown(pilots: Project, pilot: Round) -> None:
+    if pilot.decided_at:
+        pilots.store().update(pilot.id, lambda latest: latest.memo.update({_SHOWN: "yes"}))
+
+
 def _resumable(pilots: Project, rounds: Rounds) -> str | None:
+    """One that the collector or a crashed run finished is resumed too, to show its results."""
     identity = pilot_identity(pilots.config)
-    return next((e.id for e in rounds.history if e.is_open and e.identity == identity), None)
+    alike = [e.id for e in rounds.history if e.identity == identity and not e.is_superseded]
+    return alike[-1] if alike and _SHOWN not in rounds.load(alike[-1]).memo else None
 
 
 def _pick(pilots: Project, count: int, progress: Progress | None) -> list[Item]:

@@ -1,6 +1,8 @@
 import pytest
 
 from gate.model import Slice
+from gate.run.pilot import for_pilots
+from gate.run.step import Stepper
 from tests.improve.helpers import (
     BAD_GOLD,
     COMPARISON,
@@ -151,6 +153,15 @@ def test_a_changed_rubric_closes_the_open_pilot_and_keeps_its_ratings(release):
     assert shown(release, first).isdisjoint(shown(release, second))
     assert (release.folder / f"sheets/bot-{first}/FINISHED.txt").exists()
     assert len(release.gate("export", "--round", first).stdout.splitlines()) == 21
+
+
+def test_results_that_nobody_has_seen_are_shown_before_another_pilot_opens(release):
+    id = pilot(release).json["pilot"]
+    release.fill()
+    pilots = for_pilots(release.project())
+    Stepper(pilots, pilots.store().find(id)).step()
+    assert pilots.store().find(id).decided_at
+    assert [pilot(release).json["pilot"] == id for _ in range(2)] == [True, False]
 
 
 def test_finish_ends_a_pilot_without_the_absent(release):

@@ -65,6 +65,16 @@ def test_the_page_has_every_rated_item_and_note_and_no_gold(release):
     assert "gold question" not in html and "you are reading" not in html
 
 
+def test_agreement_covers_just_the_items_that_are_listed(release):
+    release.finish()
+    release.write_outputs(outputs(1, version=" new") + outputs()[1:]).finish()
+    round, html = release.round(), page(release)
+    assert {rating.key for rating in round.ratings if rating.reused_from} - {
+        *round.outcome.settlements
+    }
+    assert f"on {len(re.findall('class=.entry', html))} items" in html
+
+
 def test_an_open_round_shows_no_item_or_answer(release):
     release.look()
     release.fill(noting, "ana")

@@ -12,7 +12,7 @@ from gate.files.atomic import write_atomically
 from gate.report.html import pilot_html
 from gate.report.pilot_text import pilot_terminal
 from gate.run.pages import pilot_report
-from gate.run.pilot import cut_short, for_pilots, open_pilot
+from gate.run.pilot import cut_short, for_pilots, mark_shown, open_pilot
 from gate.run.project import Project
 from gate.run.waiting import wait_for_verdict
 
@@ -55,4 +55,5 @@ def command(
         page = pilots.state_folder / f"{report.pilot}.html"
         write_atomically(page, pilot_html(report).encode())
         say(f"The disagreements in full, to go through together: {page}")
+    mark_shown(pilots, stepper.round)
     sys.exit(report.exit_code)
