@@ -12,7 +12,7 @@ from gate.model import Action
 from gate.run.acting import act
 from gate.run.origin import person
 from gate.run.project import Project
-from gate.run.reporting import report_on, save_report
+from gate.run.reporting import report_on, save_report, unchecked_outputs
 
 
 def action_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,6 +36,6 @@ def record(
     name = person(project.origin, project.folder) if by is None else by
     action = Action(kind, name.strip(), project.clock(), reason.strip(), item)
     stepper = act(project, project.store().find(round_id).id, action, more_items)
-    report = report_on(project, stepper.round, stepper.notices)
+    report = report_on(project, stepper.round, stepper.notices + unchecked_outputs(stepper.round))
     save_report(report, project.state_folder)
     show(report, wants_json)

@@ -104,6 +104,8 @@ class Round:
     origins: list[Origin] = field(default_factory=list)
     asked_by: dict[str, datetime] = field(default_factory=dict)
     """`asked_at` for each pull request or branch."""
+    predecessors: list[str] = field(default_factory=list)
+    """Rounds that this one replaced while their sheets were still in raters' hands."""
     is_superseded: bool = False
     is_pruned: bool = False
     """Its items have lost their text."""
@@ -146,6 +148,7 @@ class Round:
             identity=self.identity,
             outputs_digest=self.outputs_digest,
             rubric_digest=self.rubric_digest,
+            watched=self.watched,
             outputs=self.draw.outputs,
             opened_at=self.opened_at,
             asked_at=self.asked_at,
@@ -166,6 +169,7 @@ class Summary:
     identity: str
     outputs_digest: str
     rubric_digest: str
+    watched: str
     outputs: int
     opened_at: datetime
     asked_at: datetime

@@ -86,6 +86,7 @@ class RaterRecord:
     gold_right: int = 0
     attention_seen: int = 0
     attention_right: int = 0
+    skipped: int = 0
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gate.model import Cause, Check, Round, Slice, Standing, Verdict
 from gate.report.checks import METRIC_TITLES, counted, decimal, percent
 from gate.report.model import SliceLine
+from gate.rules.actions import obstacle_to_extending
 
 Advice = tuple[str, list[str]]
 
@@ -34,15 +35,24 @@ def advise(round: Round, slices: dict[str, SliceLine], commands: Commands) -> Ad
     last_resort = f"To ship anyway, on the record: `{commands.override}`."
     explain = _failed if round.verdict == Verdict.FAIL else _inconclusive
     reason, steps = explain(round, lead, slices, commands)
-    return reason, [*steps, last_resort]
+    if obstacle_to_extending(round):
+        steps = [step for step in steps if commands.extend not in step]
+    return reason + _failed_generations(round), [*steps, last_resort]
+
+
+def _failed_generations(round: Round) -> str:
+    counted_items = round.outcome.counted if round.outcome else ()
+    count = sum(round.draw.items[position].error is not None for position in counted_items)
+    return f" For {counted(count, 'item')} the generation failed, which is a fail." if count else ""
 
 
 def _observed(round: Round, random: SliceLine) -> str:
-    items = counted(random.items, "random item")
+    items = counted(random.items - random.open, "random item")
+    unsettled = f" ({random.open} more are unsettled)" if random.open else ""
     if round.config.rubric.comparison:
         results = f"won {random.passed}, tied {random.tied} and lost {random.failed}"
-        return f"Of {items}, the new outputs {results}"
-    return f"Raters passed {random.passed} of {items}"
+        return f"Of {items}{unsettled}, the new outputs {results}"
+    return f"Raters passed {random.passed} of {items}{unsettled}"
 
 
 def _floor(round: Round) -> str:
@@ -122,8 +132,14 @@ def _inconclusive(
         return (
             f"{_observed(round, slices[Slice.RANDOM])}, the most allowed. "
             f"That is too close to {percent(round.config.floor)} to call.",
-            [f"Rate more items: {extend}.", "Or fix the failed items' cause and try again."],
+            [f"Rate more items: {extend}.", "Fix the cause of the failed items and try again."],
         )
+    if lead.cause == Cause.DISAGREEMENT and lead.value is None:
+        reason = "Agreement is undefined: no item had two raters, or no answer ever differed."
+        return reason, [
+            f"Measure it on more items: {extend}.",
+            "If nearly every output passes, turn `thresholds.strict_agreement` off.",
+        ]
     if lead.cause == Cause.DISAGREEMENT:
         metric = METRIC_TITLES[round.config.thresholds.agreement_metric]
         return (

@@ -145,7 +145,8 @@ def _set_aside(round: Round, outcome: Outcome) -> list[SetAsideLine]:
                 if seen > right
             ]
             count = sum(r.rater == name and r.vote is not None for r in round.ratings)
-            reason = f"missed {' and '.join(misses)}, so their work went to others"
+            cause = f"missed {' and '.join(misses)}" if misses else "skipped every check"
+            reason = f"{cause}, so their work went to others"
             lines.insert(0, SetAsideLine(f"all {counted(count, 'rating')}", name, reason, count))
     return lines
 

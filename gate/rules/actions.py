@@ -1,9 +1,12 @@
 """The three ways in which a person reopens or overrules a round."""
 
 from gate.errors import InputError, did_you_mean
-from gate.model import Action, Cause, Round, Slice, Status, Verdict
+from gate.model import Action, Cause, Check, Round, Slice, Status, Verdict
 from gate.rules.agreement import LEAST_EXTRA_BATCH
-from gate.rules.design import drawn_items
+from gate.rules.design import drawn_items, rate_design
+from gate.stats.sequential import settled_by_count
+
+_FIXED = (Slice.REGRESSION, Slice.EDGE_CASES)
 
 
 def apply(round: Round, action: Action, more_items: int | None = None) -> None:
@@ -25,44 +28,68 @@ def apply(round: Round, action: Action, more_items: int | None = None) -> None:
     round.actions.append(action)
 
 
-def _extend(round: Round, action: Action, more_items: int | None) -> None:
+def obstacle_to_extending(round: Round, wants_items: bool = False) -> str | None:
+    """Why `gate extend` could not change the verdict, if so."""
     checks = round.outcome.checks if round.outcome else []
     for check in checks:
         if check.status == Status.FAIL and check.cause != Cause.SHOWN:
             way_out = "fix the outputs"
-            if check.name.endswith((Slice.REGRESSION, Slice.EDGE_CASES)):
+            if _is_fixed(check):
                 way_out += ", or use `gate rerate ID` on an item that was misjudged"
-            raise InputError(f"more items cannot change the failed {check.name} check; {way_out}")
-    causes = {check.cause for check in checks if check.status.value == round.verdict.value}
-    needs_items = causes & {Cause.SHOWN, Cause.BUDGET, Cause.UNSETTLED, Cause.DISAGREEMENT}
-    if needs_items or more_items:
-        counted = sum(
-            round.draw.items[position].slice == Slice.RANDOM
-            for position in (round.outcome.counted if round.outcome else ())
+            return f"more items cannot change the failed {check.name} check; {way_out}"
+    if not wants_items and not _lacks_items(round):
+        return None
+    lows = _random_lows(round)
+    design = rate_design(round.config, round.draw.pool)
+    if len(lows) == round.draw.pool:
+        return "every output has been rated, so there is nothing to add"
+    if _lacks_items(round) and checks[0].cause == Cause.UNSETTLED:
+        can_pass = design and not settled_by_count(design, lows)
+        if not can_pass or not checks[0].name.endswith("_rate"):
+            return "more items cannot make up for the unsettled ones; add a rater"
+    if len(lows) >= drawn_items(round.draw):
+        return (
+            "the round has used all the items that it drew; raise sample.max_items, and the next "
+            "run goes on with the same draw and ratings"
         )
-        if counted >= drawn_items(round.draw):
-            raise InputError(
-                "every output has been rated, so there is nothing to add"
-                if counted == round.draw.pool
-                else "the round has used all the items that it drew; raise sample.max_items, "
-                "and the next run goes on with the same draw and ratings"
-            )
+    return None
+
+
+def _extend(round: Round, action: Action, more_items: int | None) -> None:
+    if obstacle := obstacle_to_extending(round, bool(more_items)):
+        raise InputError(obstacle)
+    if more_items or _lacks_items(round):
+        assert round.outcome is not None
+        counted = len(_random_lows(round))
         start = max(counted, round.horizon if round.verdict == Verdict.PENDING else 0)
         until = start + (more_items or max(LEAST_EXTRA_BATCH, counted // 2))
-        until = min(until, drawn_items(round.draw))
-        round.max_items = max(round.max_items, until)
-        round.fail_from = until
-        if Cause.DISAGREEMENT in causes:
-            round.agreement_from = until
+        round.fail_from = min(until, drawn_items(round.draw))
+        round.max_items = max(round.max_items, round.fail_from)
+        if round.outcome.checks[0].cause == Cause.DISAGREEMENT:
+            round.agreement_from = round.fail_from
     _reopen(round, action)
 
 
+def _lacks_items(round: Round) -> bool:
+    """As opposed to time or money."""
+    causes = (Cause.SHOWN, Cause.BUDGET, Cause.UNSETTLED, Cause.DISAGREEMENT)
+    is_blocked = round.verdict.blocks_for_good
+    return is_blocked and round.outcome is not None and round.outcome.checks[0].cause in causes
+
+
+def _random_lows(round: Round) -> list[float]:
+    if round.outcome is None:
+        return []
+    items = (round.draw.items[position] for position in round.outcome.counted)
+    return [round.outcome.settlements[i.key].low for i in items if i.slice == Slice.RANDOM]
+
+
+def _is_fixed(check: Check) -> bool:
+    return check.name.endswith(_FIXED)
+
+
 def _rerate(round: Round, action: Action) -> None:
-    fixed = {
-        item.id: item
-        for item in round.draw.items
-        if item.slice in (Slice.REGRESSION, Slice.EDGE_CASES)
-    }
+    fixed = {item.id: item for item in round.draw.items if item.slice in _FIXED}
     if action.item not in fixed:
         raise InputError(
             f"{action.item} is not a regression item or an edge case of round {round.id}"
@@ -71,6 +98,16 @@ def _rerate(round: Round, action: Action) -> None:
     item = fixed[action.item]
     if item.error is not None:
         raise InputError(f"{item.id} has no output to rate, as its generation failed; fix that")
+    for copy in round.draw.items:
+        if copy.key == item.key and copy.slice == Slice.RANDOM:
+            raise InputError(
+                f"{item.id} has the same text as {copy.id}, and random items are never rated "
+                "again; remove the copy from the outputs"
+            )
+    checks = round.outcome.checks if round.outcome else []
+    blocking = [c for c in checks if c.status in (Status.FAIL, Status.INCONCLUSIVE)]
+    if round.verdict == Verdict.FAIL and not any(map(_is_fixed, blocking)):
+        raise InputError(f"the round failed on its random items, which {item.id} cannot change")
     round.attempts[item.key] = round.attempts.get(item.key, 0) + 1
     _reopen(round, action)
 
@@ -86,6 +123,9 @@ def require_text(round: Round) -> None:
 def _reopen(round: Round, action: Action) -> None:
     require_text(round)
     round.deadline = max(round.deadline, action.at + round.config.timeout)
+    # Raters were not late while the round was closed.
+    for task in round.issued.values():
+        task.at += action.at - (round.decided_at or action.at)
     round.decided_at = None
     round.is_superseded = False
     if round.outcome:

@@ -62,6 +62,8 @@ class _Sample:
             status, cause = Status.PASS, Cause.OBSERVED
         elif self._is_harmless(0):
             status, cause = Status.PASS, Cause.HARMLESS
+        elif self.tally.is_expired and any(result.waiting for result in self.results):
+            status, cause = Status.INCONCLUSIVE, Cause.DEADLINE
         else:
             status, cause = Status.INCONCLUSIVE, Cause.DISAGREEMENT
         figures = {name: self._measure(name) for name in ("percent", "alpha", "ac1")}
@@ -72,8 +74,7 @@ class _Sample:
         if check.status != Status.INCONCLUSIVE:
             return False
         if check.value is not None and self.least is not None:
-            # Fleiss' kappa stands in for Cohen's, which has no one value over many raters.
-            name = "fleiss" if self.metric == "cohen" else _STATISTICS.get(self.metric, self.metric)
+            name = _STATISTICS.get(self.metric, self.metric)
             if check.value + NARROW_MISS * standard_error(name, self.labels) >= self.least:
                 return True
         return self._is_harmless(NARROW_MISS)

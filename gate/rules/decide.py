@@ -45,11 +45,16 @@ def decide(round: Round, ratings: Sequence[Rating], now: datetime) -> Decision:
     if _worst(checks) == Status.PENDING:
         work = plan_work(tally, sorted(tally.counted(max(rate.useful, random_items)) + doubtful))
         if not work.tasks:
-            _give_up(checks, round)
+            is_capped = round.config.cost.cap is not None
+            _give_up(checks, Cause.SPENDING_CAP if is_capped else Cause.UNSETTLED)
+    elif _worst(checks) in (Status.PASS, Status.OFF) and not any(
+        tally.result(position).low == tally.result(position).high for position in counted
+    ):
+        # Even a floor of 0 must not pass a round in which nothing was judged.
+        _give_up(checks, Cause.DEADLINE if tally.is_expired else Cause.UNSETTLED)
 
     checks.sort(key=lambda check: _PRECEDENCE.index(check.status))
-    # A round that checked nothing must not pass.
-    verdict = Verdict.INCONCLUSIVE if _worst(checks) == Status.OFF else Verdict(_worst(checks))
+    verdict = Verdict(_worst(checks))
     raters = {name: vetting.record for name, vetting in tally.panel.vetting.items()}
     outcome = Outcome(verdict, checks, tally.settlements, counted, raters, awaited_raters(work))
     return Decision(outcome, work, horizon)
@@ -106,9 +111,9 @@ def _rater_check(tally: Tally, counted: Sequence[int], so_far: Status) -> Check:
     return Check("rater_checks", status, cause, len(raters - untested), len(raters), len(raters))
 
 
-def _give_up(checks: Sequence[Check], round: Round) -> None:
-    """Ends a round that waits for ratings which nobody can be asked for."""
-    cause = Cause.UNSETTLED if round.config.cost.cap is None else Cause.SPENDING_CAP
+def _give_up(checks: Sequence[Check], cause: Cause) -> None:
+    """Makes the checks that would have set the verdict inconclusive."""
+    worst = _worst(checks)
     for check in checks:
-        if check.status == Status.PENDING:
+        if check.status == worst:
             check.status, check.cause = Status.INCONCLUSIVE, cause

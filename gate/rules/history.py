@@ -9,18 +9,31 @@ CARRIED_PASS_LASTS = timedelta(days=7)
 
 
 def matching_round(
-    history: Sequence[Summary], identity: str, outputs_digest: str, now: datetime
+    history: Sequence[Summary], identity: str, outputs_digest: str
 ) -> Summary | None:
-    """With `watch`, a round on other outputs can share the identity; its pass lapses."""
-    same = [entry for entry in history if entry.identity == identity]
-    if exact := next((entry for entry in same if entry.outputs_digest == outputs_digest), None):
-        return exact
+    same = (e for e in history if (e.identity, e.outputs_digest) == (identity, outputs_digest))
+    return next(same, None)
+
+
+def watched_round(history: Sequence[Summary], identity: str, now: datetime) -> Summary | None:
+    """With `watch`: the round on other outputs of the same watched files, while it still holds."""
+    same = (entry for entry in history if entry.identity == identity)
     latest = max(same, key=lambda entry: entry.opened_at, default=None)
-    if latest and latest.verdict in (Verdict.PASS, Verdict.OVERRIDDEN):
-        return (
-            latest if now <= (latest.decided_at or latest.opened_at) + CARRIED_PASS_LASTS else None
-        )
-    return latest
+    if latest is None:
+        return None
+    # Outputs that came out the same under other files may never have been generated from these.
+    is_stale = any(
+        entry.outputs_digest == latest.outputs_digest
+        and entry.watched != latest.watched
+        and entry.opened_at < latest.opened_at
+        for entry in history
+    )
+    has_lapsed = now > (latest.decided_at or latest.opened_at) + CARRIED_PASS_LASTS
+    return None if is_stale or (has_lapsed and latest.verdict.exit_code == 0) else latest
+
+
+def was_blocked(history: Sequence[Summary], outputs_digest: str) -> bool:
+    return any(e.outputs_digest == outputs_digest and e.verdict.blocks_for_good for e in history)
 
 
 def round_of_earlier_attempt(history: Sequence[Summary], origin: Origin) -> Summary | None:

@@ -55,7 +55,10 @@ class _Intake:
             if submission.problem:
                 raise _Refused(submission.problem)
             if issued is None:
-                raise _Refused(f"{task[:40]!r} is not a task of this round; restore its id")
+                raise _Refused(
+                    f"{task[:40]!r} is not a task of this round; restore its id, or put it back "
+                    "with the round that it came from"
+                )
             if rater is None:
                 raise _Refused(f"{claimed} is not one of this round's raters")
             if issued.rater and issued.rater.casefold() != rater.casefold():
@@ -76,7 +79,7 @@ class _Intake:
             if stored and stored.final:
                 sent.sort(key=lambda pair: not _says_the_same(pair[0], stored))
                 if not _says_the_same(sent[0][0], stored):
-                    self._refuse(*sent[0], "the earlier answer was final, and stands")
+                    self._refuse(*sent[0], "it is too late to change this; the first answer stands")
             else:
                 self.stored[who] = replace(sent[0][0], at=(stored or sent[0][0]).at)
             for rating, submission in sent[1:]:

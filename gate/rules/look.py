@@ -30,6 +30,10 @@ def advance(round: Round, now: datetime) -> list[Task]:
     decision = (decide_pilot if round.is_pilot else decide)(round, round.ratings, now)
     round.outcome, round.horizon = decision.outcome, decision.horizon
     round.issued |= decision.work.issued
+    if reopened := {task.key for task in decision.work.issued.values() if task.second_look}:
+        # Their raters now learn each other's answers, so an edit would no longer be independent.
+        for rating in round.ratings:
+            rating.final |= rating.key in reopened and not rating.second_look
     if round.outcome.verdict != Verdict.PENDING:
         round.freeze(now)
     return decision.work.tasks

@@ -8,6 +8,7 @@ from gate.model import Item, RaterRecord, Rating, Round, Slice, Standing
 from gate.rules.identity import chance
 
 MISSES_ALLOWED = 1
+SKIPS_ALLOWED = 2
 SIGNIFICANCE = 0.05
 FIRST_WITHIN = 10
 
@@ -28,8 +29,9 @@ class Vetting:
         self._checks = [probe for probe in round.draw.probes if probe.slice == Slice.ATTENTION]
         gold, checks = self._results(self._gold), self._results(self._checks)
         self._gold_misses, self._check_misses = gold.count(False), checks.count(False)
+        self._skips = sum(rating.vote is None for rating in attempts.values())
         self.record = RaterRecord(
-            self._standing(gold), len(gold), sum(gold), len(checks), sum(checks)
+            self._standing(gold), len(gold), sum(gold), len(checks), sum(checks), self._skips
         )
 
     def owed(self, ahead: float = 0) -> list[Owed]:
@@ -67,6 +69,8 @@ class Vetting:
     def _standing(self, gold: Sequence[bool]) -> Standing:
         accuracy = self._round.config.quality.min_gold_accuracy
         if self._check_misses > MISSES_ALLOWED or is_shown_below(accuracy, gold):
+            return Standing.SET_ASIDE
+        if self._skips > SKIPS_ALLOWED and not self._caught_a_bad_one():
             return Standing.SET_ASIDE
         is_in_doubt = (self._gold_misses or self._check_misses) and self.owed()
         if self._caught_a_bad_one() and not is_in_doubt:

@@ -72,7 +72,9 @@ def reuse(round: Round, earlier: Iterable[Round]) -> None:
     names = {name.casefold(): name for name in round.config.raters.names}
     found = {voice(rating): rating for rating in round.ratings}
     for source in sorted(earlier, key=lambda source: source.opened_at):
-        for rating in _reusable(source, keys):
+        # On the same draw the same checks would come again, so a rater's attempts at them stand.
+        probes = round.draw.probes if source.draw.seed == round.draw.seed else ()
+        for rating in _reusable(source, keys, {probe.key for probe in probes}):
             name = names.get(rating.rater.casefold())
             # Someone who is no longer a rater can never meet the check that their pass needs.
             if name is None and rating.vote and round.draw.probes and not rating.vetted:
@@ -86,7 +88,7 @@ def reuse(round: Round, earlier: Iterable[Round]) -> None:
             round.attempts[rating.key] = rating.attempt
 
 
-def _reusable(source: Round, keys: set[str]) -> Sequence[Rating]:
+def _reusable(source: Round, keys: set[str], probes: set[str]) -> Sequence[Rating]:
     records = source.outcome.raters if source.outcome else {}
     standings = {name: record.standing for name, record in records.items()}
     return [
@@ -97,5 +99,6 @@ def _reusable(source: Round, keys: set[str]) -> Sequence[Rating]:
             vetted=rating.vetted or standings.get(rating.rater) == Standing.CLEARED,
         )
         for rating in source.ratings
-        if rating.key in keys and standings.get(rating.rater) != Standing.SET_ASIDE
+        if rating.key in probes
+        or (rating.key in keys and standings.get(rating.rater) != Standing.SET_ASIDE)
     ]

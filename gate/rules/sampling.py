@@ -28,12 +28,12 @@ class Shuffle:
         self._is_random = np.ones(len(pool), dtype=bool)
         self._is_random[[*pool.regression, *pool.edge_cases]] = False
         self._by_content = self._sort()
-        self.seed = digest(sha256(pool.keys[self._by_content].data).hexdigest(), salt)
-
-    def fixed_digest(self) -> str:
-        """Stands for the content of the two fixed slices."""
-        slices = (self.pool.regression, self.pool.edge_cases)
-        return digest([sorted(bytes(self.pool.keys[row]).hex() for row in rows) for rows in slices])
+        self.content = sha256(pool.keys[self._by_content].data).hexdigest()
+        slices = (pool.regression, pool.edge_cases)
+        fixed = [sorted(bytes(pool.keys[row]).hex() for row in rows) for rows in slices]
+        # If the fixed lists had no part in the seed, moving a sample's failures to one of them
+        # would bring the same sample back without its failures.
+        self.seed = digest(self.content, fixed, salt)
 
     def random_rows(self) -> Rows:
         # SHAKE rather than numpy's generators, whose streams may change between versions.

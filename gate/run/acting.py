@@ -9,10 +9,11 @@ from gate.run.step import Stepper
 
 def record(project: Project, round_id: str, action: Action, more_items: int | None = None) -> Round:
     def change(round: Round) -> None:
+        limits = {"cost": project.config.cost, "timeout": project.config.timeout}
+        round.config = round.config.model_copy(update=limits)
         apply(round, action, more_items)
         if not round.decided_at:
             round.is_closed = False
-            round.config = round.config.model_copy(update={"cost": project.config.cost})
 
     return project.store().update(round_id, change)[0]
 

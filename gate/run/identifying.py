@@ -1,9 +1,9 @@
 """Which stored round, if any, the outputs on disk belong to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from gate.model import Item, Pool, Round, Verdict
+from gate.model import Item, Pool, Round, Summary, Verdict
 from gate.outputs import load_gold, load_pool, watch_digest
 from gate.report.build import moment
 from gate.rules import history as past
@@ -11,6 +11,8 @@ from gate.rules.identity import digest, round_identity, settings_digest
 from gate.rules.rounds import require_enough_outputs
 from gate.rules.sampling import Shuffle
 from gate.run.project import Project
+
+_INSPECTED = 1000
 
 Progress = Callable[[int, int], None]
 
@@ -35,24 +37,51 @@ def read_release(project: Project, progress: Progress | None = None) -> Release:
     pool = load_pool(config, project.folder, progress)
     require_enough_outputs(config, pool.source, len(pool))
     shuffle, gold = Shuffle(pool), load_gold(config, project.folder)
-    outputs = digest(shuffle.seed, shuffle.fixed_digest())
-    content = _watched_content(project, pool, watched) if watched else outputs
-    return Release(shuffle, gold, watched, outputs, round_identity(config, content, gold))
+    content = _watched_content(project, pool, watched) if watched else shuffle.seed
+    return Release(shuffle, gold, watched, shuffle.content, round_identity(config, content, gold))
 
 
 def round_of(project: Project, release: Release) -> Opened | None:
     """Changes nothing."""
     store, pool = project.store(), release.shuffle.pool
     history = store.history()
-    match = past.matching_round(history, release.identity, release.outputs_digest, project.clock())
-    if match:
+    if match := same_round(project, history, release):
         return as_opened(store.find(match.id), release)
     if last := (past.in_lineage(history, project.origin.lineage) or history)[-1:]:
         require_enough_outputs(project.config, pool.source, len(pool), last[0].outputs)
     attempt = past.round_of_earlier_attempt(history, project.origin)
-    if attempt and _has_same_settings(project, round := store.find(attempt.id), release.watched):
-        return Opened(round, [_carried("This is a re-run of the same CI run")])
-    return None
+    if attempt is None or not _may_carry(project, history, attempt, release):
+        return None
+    round = store.find(attempt.id)
+    if not _has_same_settings(project, round, release.watched):
+        return None
+    return Opened(round, [_carried("This is a re-run of the same CI run")])
+
+
+def same_round(project: Project, history: Sequence[Summary], release: Release) -> Summary | None:
+    if exact := past.matching_round(history, release.identity, release.outputs_digest):
+        return exact
+    watched = past.watched_round(history, release.identity, project.clock())
+    return watched if watched and _may_carry(project, history, watched, release) else None
+
+
+def _may_carry(
+    project: Project, history: Sequence[Summary], source: Summary, release: Release
+) -> bool:
+    """No pass is carried to outputs that raters have blocked, or that are plainly broken."""
+    if source.verdict.blocks_for_good:
+        return True
+    if past.was_blocked(history, release.outputs_digest):
+        return False
+    pool = release.shuffle.pool
+    sample = pool.fetch(release.shuffle.random_rows()[:_INSPECTED].tolist())
+    allowed = 1 - project.config.thresholds.min_pass_rate
+    slices = [(pool.fetch(pool.regression), 0), (pool.fetch(pool.edge_cases), allowed)]
+    return all(
+        sum(item.error is not None or not item.output.strip() for item in items)
+        <= share * len(items)
+        for items, share in [*slices, (sample, allowed)]
+    )
 
 
 def as_opened(round: Round, release: Release) -> Opened:

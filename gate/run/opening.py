@@ -18,6 +18,7 @@ from gate.run.identifying import (
     read_release,
     round_of,
     round_without_outputs,
+    same_round,
 )
 from gate.run.origin import person
 from gate.run.project import Project
@@ -75,7 +76,7 @@ def _open(project: Project, release: Release, reason: str) -> Opened:
         now, pace = project.clock(), backend_class(config.backend).pace
         round = new_round(config, drawn, pace, now, release.identity, release.outputs_digest)
         # Another run may have opened the round since the history was read.
-        rival = past.matching_round(rounds.history, release.identity, release.outputs_digest, now)
+        rival = same_round(project, rounds.history, release)
         if rival or rounds.holds(round.id):
             return turn_to(project, rounds, rounds.load(rival.id if rival else round.id))
         round.watched = release.watched

@@ -7,7 +7,7 @@ from pathlib import Path
 from gate.files.atomic import write_atomically
 from gate.model import Round
 from gate.report.advice import Commands
-from gate.report.build import build_report, without_text
+from gate.report.build import build_report, moment, without_text
 from gate.report.escape import as_json
 from gate.report.markdown import as_markdown
 from gate.report.model import Report
@@ -24,6 +24,14 @@ def report_on(
     if project.origin.is_public and not project.config.publish_outputs:
         return without_text(report)
     return report
+
+
+def unchecked_outputs(round: Round) -> list[str]:
+    """For a command that shows a go-ahead without having read the outputs."""
+    if round.verdict.exit_code:
+        return []
+    then = moment(round.opened_at)
+    return [f"This is about the outputs of {then}. Deploy on `gate run`, which checks for changes."]
 
 
 def save_report(report: Report, folder: Path) -> None:

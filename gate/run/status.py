@@ -5,13 +5,13 @@ from gate.model import Verdict
 from gate.report.model import Report
 from gate.rules.look import look
 from gate.run.project import Project
-from gate.run.reporting import report_on
+from gate.run.reporting import report_on, unchecked_outputs
 
 
 def status(project: Project, round_id: str | None = None) -> Report:
     round = project.store().find(round_id)
     if round.decided_at or round.is_superseded or not project.may_read(round):
-        return report_on(project, round)
+        return report_on(project, round, unchecked_outputs(round))
     now, issued = project.clock(), len(round.issued)
     try:
         look(round, project.backend(round).read(), now)
@@ -19,7 +19,7 @@ def status(project: Project, round_id: str | None = None) -> Report:
         return report_on(project, round, [f"This is as of the last run, because: {error}"])
     notices = []
     if round.verdict != Verdict.PENDING:
-        notices.append("This verdict is not recorded until the next `gate run`.")
+        notices = ["This verdict is not recorded until the next `gate run`."]
     elif len(round.issued) > issued:
         notices.append("There is more work, which the next `gate run` hands out.")
-    return report_on(project, round, notices)
+    return report_on(project, round, notices + unchecked_outputs(round))

@@ -1,8 +1,12 @@
 """The one step that opens, continues, recovers and finishes a round."""
 
+from datetime import datetime, timedelta
+from functools import partial
+
 from gate.errors import GateError
-from gate.model import Access, Round, Submission, Task
+from gate.model import Access, Round, Task
 from gate.rules.look import look
+from gate.rules.rounds import reuse
 from gate.run.project import Project, brief
 
 
@@ -44,15 +48,30 @@ class Stepper:
     def _look(self) -> list[Task]:
         # The clock is read first: all that was sent before the deadline is then in the read.
         now = self.project.clock()
-        submissions: list[Submission] = self.backend.read()
+        submissions = self.backend.read()
+        replaced = self._collect_old_sheets(now)
 
         def change(round: Round) -> list[Task]:
             self._note(round)
+            if replaced and not round.decided_at:
+                reuse(round, replaced)
             return look(round, submissions, now)
 
         self.round, tasks = self.project.store().update(self.round.id, change)
         self._memo = dict(self.backend.memo)
         return tasks
+
+    def _collect_old_sheets(self, now: datetime) -> list[Round]:
+        """A sheet cannot be taken back, so people return those of the rounds before this one."""
+        store, replaced = self.project.store(), []
+        for id in () if self.is_over else self.round.predecessors:
+            old = store.find(id)
+            if old.config.backend.type == "sheets":
+                # Its deadline no longer applies, and must not make it a blocked round.
+                then = min(now, old.deadline - timedelta(seconds=1))
+                collect = partial(look, submissions=self.project.backend(old).read(), now=then)
+                replaced.append(store.update(id, collect)[0])
+        return replaced
 
     def _close(self, has_read: bool) -> None:
         """A backend that fails now cannot take back the verdict. The next run tries again."""

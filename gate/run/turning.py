@@ -2,7 +2,7 @@
 
 from gate.backends.registry import backend_class
 from gate.errors import GateError, InputError
-from gate.model import Round, Summary
+from gate.model import Round, Slice, Summary, Verdict
 from gate.model.rounds import KEY_PREFIX
 from gate.rules.actions import require_text
 from gate.rules.history import in_lineage
@@ -11,6 +11,8 @@ from gate.rules.rounds import reuse
 from gate.run.project import Project
 from gate.run.step import Stepper
 from gate.store import Rounds
+
+_PREDECESSORS = 5
 
 
 def collect_earlier(project: Project, resuming: str | None = None) -> list[str]:
@@ -43,6 +45,7 @@ def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False
         round.is_superseded = round.is_closed = False
         if is_turning:
             _draw_on_history(rounds, round)
+            round.predecessors = _predecessors(lineage, round)
         if is_new:
             advance(round, now)
             # If reused ratings decide it, the backend never needs to hear of the round.
@@ -54,6 +57,16 @@ def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False
             left.is_superseded = True
             rounds.save(left)
     return round
+
+
+def _predecessors(lineage: list[Summary], round: Round) -> list[str]:
+    return [
+        entry.id
+        for entry in lineage[-_PREDECESSORS:]
+        if entry.verdict == Verdict.PENDING
+        and entry.rubric_digest == round.rubric_digest
+        and entry.id != round.id
+    ]
 
 
 def _is_left(entry: Summary, history: list[Summary]) -> bool:
@@ -86,7 +99,8 @@ def _draw_on_history(rounds: Rounds, round: Round) -> None:
         for entry in shelf.history
         if entry.rubric_digest == round.rubric_digest and entry.id != round.id
     ]
-    prefixes = {item.key[:KEY_PREFIX] for item in round.draw.items}
+    checks = [probe for probe in round.draw.probes if probe.slice == Slice.ATTENTION]
+    prefixes = {item.key[:KEY_PREFIX] for item in (*round.draw.items, *checks)}
     reuse(round, (s.load(e.id) for s, e in alike if not prefixes.isdisjoint(e.keys.split())))
     seasoned = {name.casefold() for _, entry in alike for name in entry.raters}
     round.newcomers = tuple(name for name in round.raters if name.casefold() not in seasoned)

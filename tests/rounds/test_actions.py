@@ -28,6 +28,20 @@ def test_the_deadline_is_stored_and_extend_moves_it(release):
     assert (report.verdict, report.actions[0].by) == ("pass", "Dana")
 
 
+def test_extend_after_a_deadline_adds_the_configs_time_and_no_items(release):
+    release.configure(timeout="1s").look(minutes=-1)
+    release.fill(rater="ana")
+    assert release.configure(timeout="3d").gate("run").code == 4
+    horizon = release.round().horizon
+    assert release.gate("extend").code == 0
+    assert (release.look(days=2).verdict, release.round().horizon) == ("pending", horizon)
+
+
+def test_extend_is_not_advised_where_it_cannot_help(release):
+    release.configure(sample={"regression": "i0"}).write_outputs(outputs(bad=150))
+    assert "extend" not in " ".join(release.finish().next_steps)
+
+
 def test_extend_goes_on_with_the_same_test_after_an_unlucky_start(release):
     release.look()
     unlucky = {item.output for item in release.round().draw.items[:4]}
@@ -77,3 +91,8 @@ class TestRerate:
     def test_a_random_item_is_never_rated_again(self, release):
         self.misjudged(release)
         assert release.gate("rerate", "i150").code == 2
+
+    def test_nor_is_a_listed_copy_of_one(self, release):
+        rows = [{**row, "input": "", "output": "bad"} for row in outputs()[:80]] + outputs()[80:]
+        release.configure(sample={"edge_cases": "i0"}).write_outputs(rows).finish()
+        assert "same text" in release.gate("rerate", "i0").stderr

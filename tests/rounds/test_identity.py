@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from gate.errors import InputError
 from gate.model import Origin
-from tests.support.release import CONFIG, Release, outputs, write_rows
+from tests.support.release import CONFIG, Release, careful, outputs, write_rows
 
-GOLDEN = ("0589b4206148", "5db2d70b6917", "i2", "t02f26486f3a8")
+GOLDEN = ("376c3410ad13", "5db2d70b6917", "i75", "t02effdd257b3")
 
 
 def in_ci(run, attempt=1, sources="tree-1", lineage="branch/release"):
@@ -119,6 +119,33 @@ def test_ratings_left_in_the_sheets_of_an_abandoned_round_are_kept(release):
     assert len(list(release.folder.glob("sheets/*/FINISHED.txt"))) == 1
 
 
+def test_sheets_that_come_back_after_a_config_edit_still_count(release):
+    release.look()
+    in_hand = release.sheets()
+    release.configure(raters={"names": ["ana", "ben", "cy", "dan"]}).look()
+    for path in set(release.sheets()) - set(in_hand):
+        path.unlink()
+    release.fill()
+    report = release.look()
+    assert (report.verdict, report.ratings.spent) == ("pass", 0)
+
+
+def test_adding_a_rater_does_not_bring_back_one_who_was_set_aside(release):
+    release.configure(raters={"names": ["ana", "ben"]})
+    report = release.finish(lambda rater, row: "yes" if rater == "ben" else careful(rater, row))
+    assert (report.verdict, "Add a rater" in report.next_steps[0]) == ("inconclusive", True)
+    assert "ben" not in release.configure().look().awaited
+    assert release.finish().verdict == "pass"
+
+
+def test_listing_the_sampled_failures_as_edge_cases_draws_afresh(release):
+    failed = [line.id for line in release.write_outputs(outputs(bad=60)).finish().failed]
+    before = {item.id for item in release.round().draw.items[:30]}
+    release.configure(sample={"edge_cases": [*failed, *(f"i{n}" for n in range(140, 200))]}).look()
+    after = [item.id for item in release.round().draw.items if item.slice == "random"][:15]
+    assert len(before.intersection(after)) < 8
+
+
 def test_going_back_to_earlier_outputs_resumes_their_round(release):
     first = release.look()
     release.write_outputs(outputs(version="!")).look()
@@ -166,6 +193,22 @@ class TestWatch:
     def test_a_carried_pass_lapses(self, release, passed):
         assert release.look(days=7, seconds=1).verdict == "pending"
         assert release.finish().round != passed.round
+
+    def test_a_pass_on_outputs_older_than_the_files_is_not_carried(self, release, passed):
+        (release.folder / "prompt.txt").write_text("Be rude.")
+        assert release.write_outputs(outputs()).look().verdict == "pass"
+        assert release.write_outputs(outputs(bad=200)).look().verdict == "pending"
+
+    def test_no_pass_is_carried_to_outputs_that_raters_failed(self, release, passed):
+        (release.folder / "prompt.txt").write_text("Be rude.")
+        assert release.write_outputs(outputs(bad=200)).finish().verdict == "fail"
+        (release.folder / "prompt.txt").write_text("Be kind.")
+        assert release.look().verdict == "fail"
+
+    @pytest.mark.parametrize("broken", [None, ""])
+    def test_no_pass_is_carried_to_a_broken_generation(self, release, passed, broken):
+        rows = [{**row, "output": broken} for row in outputs()[:150]] + outputs()[150:]
+        assert release.write_outputs(rows).look().exit_code != 0
 
     def test_a_changed_file_opens_a_round(self, release, passed):
         (release.folder / "prompt.txt").write_text("Be brief.")

@@ -112,8 +112,9 @@ def test_past_the_deadline_all_that_is_there_counts(pace):
     assert round.look() == Verdict.PASS
 
 
-def test_missing_ratings_never_make_a_fail():
-    round = desk(pool(200, 200))
+@pytest.mark.parametrize("floor", [0, 0.85])
+def test_missing_ratings_make_neither_a_fail_nor_a_pass(floor):
+    round = desk(pool(200, 200), thresholds={"min_pass_rate": floor})
     round.now += timedelta(days=1)
     assert (round.look(), round.check("pass_rate").cause) == ("inconclusive", Cause.DEADLINE)
 

@@ -142,3 +142,10 @@ def test_in_a_queue_a_faulty_answer_to_a_check_brings_another():
     desk = Desk(open_round(pace=Pace.QUEUE))
     verdict = desk.finish(lambda r, card: next(typos, "no") if is_check(card) else "yes")
     assert (verdict, len(desk.round.set_aside)) == (Verdict.PASS, 3)
+
+
+@pytest.mark.parametrize("pace", Pace)
+def test_someone_who_skips_every_check_is_replaced(pace):
+    desk = Desk(open_round(pace=pace))
+    verdict = desk.finish(lambda r, c: "skip" if r == "ana" and is_check(c) else careful(r, c))
+    assert (verdict, standing(desk, "ana")) == (Verdict.PASS, Standing.SET_ASIDE)

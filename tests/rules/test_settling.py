@@ -139,3 +139,12 @@ def test_a_failed_generation_fails_without_a_rating():
     items.fetch([0])[0].error = "timeout"
     round = desk(items=items)
     assert (round.round.verdict, round.round.issued) == (Verdict.FAIL, {})
+
+
+def test_an_edit_after_seeing_the_others_answer_does_not_count_as_agreement():
+    round = desk(raters=PAIR)
+    round.work(dissent_on(round)[1])
+    for submission in round.sent:
+        submission.answers["ok"] = "yes"
+    assert round.finish() == Verdict.PASS
+    assert round.check("agreement").figures["percent"] < 1

@@ -29,6 +29,8 @@ class SheetsBackend(Backend[SheetsSettings]):
 
     @classmethod
     def validate(cls, settings: SheetsSettings, surroundings: Surroundings) -> None:
+        if (surroundings.folder / settings.path).is_file():
+            raise InputError(f"backend.path: {settings.path} is a file; name a folder")
         if not surroundings.in_ci:
             return
         command = ["git", "ls-files", "--error-unmatch", "--", settings.path]
