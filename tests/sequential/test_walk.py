@@ -178,8 +178,8 @@ def test_a_typical_round_takes_two_batches_and_wastes_less_than_one(rate):
             horizons.append(next_horizon(DEFAULT, outcomes[: horizons[-1]]))
         batches.append(len(horizons) - 1)
         wasted.append(horizons[-1] - needed)
-    assert np.mean(np.array(batches) <= 2) > 0.7
-    assert np.mean(wasted) < next_horizon(DEFAULT, [])
+    assert np.mean(np.array(batches) <= 2) > 0.6
+    assert np.mean(wasted) < 0.75 * next_horizon(DEFAULT, [])
 
 
 def test_an_extended_round_gets_a_batch_of_ordinary_size():

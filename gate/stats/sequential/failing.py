@@ -20,7 +20,7 @@ _NEGLIGIBLE = 1e-3
 
 def fails(design: RateDesign, totals: Floats) -> NDArray[np.bool_]:
     """After each item, whether the rate is below the floor and the target is implausible."""
-    items = np.arange(1, len(totals) + 1)
+    items = np.arange(1, totals.shape[-1] + 1)
     failures = (items - totals).astype(np.intp)  # two ties make a failure
     evidence = _log_evidence(design, items - failures, failures)
     return (evidence >= _log_threshold(design)) & _below_floor(design, totals, items)

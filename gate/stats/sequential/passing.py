@@ -2,7 +2,7 @@
 
 Against any pool whose total is at most `null`, no bet is expected to grow, whatever the judge
 does. Raising an outcome never lowers a bet's wealth. Those two facts carry the guarantee; the
-constants below only set the cost.
+constants below only set the cost. Items run along the last axis, so many rounds can go at once.
 """
 
 from collections.abc import Callable
@@ -45,12 +45,18 @@ def passes(
     design: RateDesign, outcomes: Floats, strata: Ints | None, null: float
 ) -> NDArray[np.bool_]:
     """After each item, whether a pool total of `null` or less is ruled out."""
-    totals = outcomes.cumsum()
+    return ruled_out(
+        design, outcomes.cumsum(-1), log_evidence(design, outcomes, strata, null), null
+    )
+
+
+def ruled_out(
+    design: RateDesign, totals: Floats, evidence: Floats, null: float
+) -> NDArray[np.bool_]:
+    items = np.arange(1, totals.shape[-1] + 1)
     # With a judge, evidence alone could pass a sample that a reader sees is below the floor.
-    observed_above = totals * design.pool >= (null + design.step) * np.arange(1, len(totals) + 1)
-    shown = log_evidence(design, outcomes, strata, null) >= design.log_threshold
-    ruled_out: NDArray[np.bool_] = (totals > null) | (shown & observed_above)
-    return ruled_out
+    observed_above = totals * design.pool >= (null + design.step) * items
+    return (totals > null) | ((evidence >= design.log_threshold) & observed_above)
 
 
 def log_evidence(design: RateDesign, outcomes: Floats, strata: Ints | None, null: float) -> Floats:
@@ -61,7 +67,7 @@ def log_evidence(design: RateDesign, outcomes: Floats, strata: Ints | None, null
         wealth = _likelihood_wealth(design, outcomes, int(null))
     weights, _ = _weights_and_counts(design)
     best = wealth.max(axis=0)
-    evidence: Floats = best + np.log(weights @ np.exp(wealth - best))
+    evidence: Floats = best + np.log(np.einsum("b,b...", weights, np.exp(wealth - best)))
     return evidence
 
 
@@ -74,8 +80,8 @@ def _weights_and_counts(design: RateDesign) -> tuple[Floats, tuple[int, ...]]:
 def _likelihood_wealth(design: RateDesign, outcomes: Floats, null: int) -> Floats:
     """Each bet's log wealth after each item, when passes and failures are all there is to see."""
     _, counts = _weights_and_counts(design)
-    passed = outcomes.cumsum().astype(np.intp)
-    failed = np.arange(1, len(passed) + 1) - passed
+    passed = outcomes.cumsum(-1).astype(np.intp)
+    failed = np.arange(1, passed.shape[-1] + 1) - passed
     above_null = tuple(max(count, null) for count in counts)
     return log_likelihood_ratios(design.pool, above_null, null, passed, failed)
 
@@ -85,18 +91,20 @@ def _offset_wealth(
 ) -> Floats:
     """The same with ties or a judge: each item pays (outcome + offset) / its mean under `null`."""
     offsets = _offsets(design)
-    undrawn = design.pool - np.arange(len(outcomes))
-    null_mean = np.maximum(null - (outcomes.cumsum() - outcomes), 0) / undrawn
+    undrawn = design.pool - np.arange(outcomes.shape[-1])
+    null_mean = np.maximum(null - (outcomes.cumsum(-1) - outcomes), 0) / undrawn
+    per_bet = (-1,) + (1,) * outcomes.ndim
     if strata is None:
-        offset, mean_offset = offsets.min(axis=1)[:, None], offsets.max(axis=1)[:, None]
+        offset, mean_offset = offsets.min(1).reshape(per_bet), offsets.max(1).reshape(per_bet)
     else:
-        drawn = np.arange(len(design.strata))[:, None] == strata
-        left = np.array(design.strata)[:, None] - drawn.cumsum(axis=1) + drawn
-        offset, mean_offset = offsets.take(strata, axis=1), offsets @ left / undrawn
+        offset = offsets.take(strata, axis=1)
+        left = (offsets @ design.strata).reshape(per_bet) - offset.cumsum(-1) + offset
+        # Rounding must not take the sum over the undrawn items below the next one's own share.
+        mean_offset = np.maximum(left, offset) / undrawn
     # As the pool empties, the same gap in totals is a wider gap in rates, so the bets get bolder.
     scale = undrawn / design.pool
     payout = (outcomes + scale * offset) / (null_mean + scale * mean_offset)
-    wealth: Floats = np.log(payout).cumsum(axis=1)
+    wealth: Floats = np.log(payout).cumsum(-1)
     return wealth
 
 

@@ -2,12 +2,22 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gate.stats.sequential.design import Floats, Ints, RateDesign, Stop
 from gate.stats.sequential.failing import fails
-from gate.stats.sequential.passing import passes
+from gate.stats.sequential.passing import log_evidence, passes, ruled_out
+
+
+class Crossings(NamedTuple):
+    """After each item. Where both boundaries are crossed, it is a fail."""
+
+    passed: NDArray[np.bool_]
+    failed: NDArray[np.bool_]
+    log_evidence: Floats
 
 
 def walk(
@@ -23,15 +33,25 @@ def walk(
     `strata` are those of the drawn items, and may run on past `outcomes`. There is no pass before
     item `pass_from`, and no fail before item `fail_from` unless the pool's count settles it.
     """
-    values, groups = as_arrays(design, outcomes, strata)
-    totals = values.cumsum()
-    passed = passes(design, values, groups, design.floor_total - design.step)
-    passed[: _index(design, pass_from)] = False
-    failed = fails(design, totals)
-    failed[: _index(design, fail_from)] = False
-    failed |= _floor_out_of_reach(design, np.arange(1, len(totals) + 1) - totals)
+    passed, failed, _ = crossings(
+        design, *as_arrays(design, outcomes, strata), pass_from, fail_from
+    )
     (stops,) = (passed | failed).nonzero()
     return Stop(not failed[stops[0]], int(stops[0]) + 1) if len(stops) else None
+
+
+def crossings(
+    design: RateDesign, outcomes: Floats, strata: Ints | None, pass_from: int, fail_from: int
+) -> Crossings:
+    """For one draw order, or for one in each row."""
+    totals, null = outcomes.cumsum(-1), design.floor_total - design.step
+    evidence = log_evidence(design, outcomes, strata, null)
+    passed = ruled_out(design, totals, evidence, null)
+    passed[..., : _index(design, pass_from)] = False
+    failed = fails(design, totals)
+    failed[..., : _index(design, fail_from)] = False
+    failed |= _floor_out_of_reach(design, np.arange(1, totals.shape[-1] + 1) - totals)
+    return Crossings(passed, failed, evidence)
 
 
 def settled_by_count(design: RateDesign, outcomes: Sequence[float]) -> bool:
@@ -49,8 +69,8 @@ def lower_bound(
     values, groups = as_arrays(design, outcomes, strata)
 
     def plausible(steps: int) -> bool:
-        ruled_out = passes(design, values, groups, steps * design.step)
-        return not ruled_out[_index(design, pass_from) :].any()
+        is_ruled_out = passes(design, values, groups, steps * design.step)
+        return not is_ruled_out[_index(design, pass_from) :].any()
 
     floor, top = round(design.floor_total / design.step), round(design.pool / design.step)
     passed = floor == 0 or not plausible(floor - 1)

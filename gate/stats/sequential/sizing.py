@@ -15,10 +15,10 @@ _USUAL_MAX_ITEMS = 400
 # Of the time to a pass, beyond its mean.
 _DEVIATIONS_ALLOWED = 3.4
 _ALLOWANCE_FOR_TIE_BETS = 1.25
-_VERY_GOOD_REACH = 1.7
+_VERY_GOOD_REACH = 1.85
 # A round whose evidence has fallen this low is about to fail.
 _LOG_EVIDENCE_AT_FAIL = -2.0
-_BATCH_MARGIN = 1.3
+_NEAR_A_FAIL = 3.0
 
 
 def shortest_pass(design: RateDesign) -> int:
@@ -42,21 +42,25 @@ def default_max_items(design: RateDesign) -> int:
 
 def next_horizon(design: RateDesign, outcomes: Sequence[float], strata: Sequence[int] = ()) -> int:
     """How many items in all to have handed out, given outcomes that decide nothing yet."""
-    first = _first_batch(design)
-    seen = len(outcomes)
-    if not seen:
-        return first
+    if not len(outcomes):
+        return _first_batch(design)
     values, groups = as_arrays(design, outcomes, strata)
     evidence = log_evidence(design, values, groups, design.floor_total - design.step)[-1]
+    return horizon_after(design, len(outcomes), evidence)
+
+
+def horizon_after(design: RateDesign, seen: int, evidence: float) -> int:
+    """The same, from the log evidence after `seen` items."""
+    first = _first_batch(design)
     to_pass = max(design.log_threshold - evidence, 0)
     to_fail = max(evidence - _LOG_EVIDENCE_AT_FAIL, 1)
     drift = _drift(design, design.rate_at(1))
     if drift <= 0 or math.isinf(to_pass):
         return min(seen + first, design.pool)
     # Wald's mean time to a boundary: at the target's drift or, near a fail, with no drift.
-    expected = to_pass * min(1, to_fail / 2) / drift
-    batch = _without_replacement(_BATCH_MARGIN * expected, design.pool - seen, design.pool)
-    batch = min(max(batch, math.ceil(first / 2)), max(3 * first, seen))
+    expected = to_pass * min(1, to_fail / _NEAR_A_FAIL) / drift
+    batch = _without_replacement(expected, design.pool - seen, design.pool)
+    batch = min(max(batch, math.ceil(first / 2)), max(2 * first, seen))
     return min(seen + batch, design.pool)
 
 
