@@ -144,6 +144,8 @@ class Cost(Section):
     """The price of one rating."""
     minutes_per_rating: Amount | None = None
     """For `gate plan`. The default comes from earlier rounds."""
+    split_rate: Share | None = None
+    """For `gate plan`: how often two raters disagree. The default comes from earlier rounds."""
     cap: Amount | None = None
     """The most that one round may spend."""
     prices: dict[Literal["expert", "qualified_crowd", "basic_crowd"], Amount] = Field(

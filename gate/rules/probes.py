@@ -30,11 +30,11 @@ def make_probes(
     checks = [
         _attention_check(config.rubric, seed, n, items[~n % len(items)]) for n in range(count)
     ]
-    served = _gold_order(seed, items, gold)
+    served = gold_order(seed, items, gold)
     return served[: math.ceil(quality.gold_rate * len(items)) + 2 * _SPARE] + checks
 
 
-def _gold_order(seed: str, items: Sequence[Item], gold: Sequence[Item]) -> list[Item]:
+def gold_order(seed: str, items: Sequence[Item], gold: Sequence[Item]) -> list[Item]:
     """Two known-bad items, then good and bad in turn, so that passing everything fails fast."""
     drawn = {item.key for item in items}
     unseen = {item.key: item for item in gold if item.key not in drawn}

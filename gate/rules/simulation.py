@@ -1,12 +1,12 @@
 """Whole rounds played through `decide`, with known answers in place of people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from statistics import fmean
 
 from gate.config import Config
-from gate.model import Item, Pace, Pool, Rating, Round, Slice, Verdict
+from gate.model import Item, Pace, Pool, Rating, Round, Slice, Task, Verdict
 from gate.rules.look import advance
 from gate.rules.rounds import new_round
 from gate.rules.sampling import Shuffle, draw
@@ -62,6 +62,8 @@ class Simulation:
     pace: Pace = Pace.QUEUE
     gold: Sequence[Item] = ()
     """Gold items and attention checks are always answered rightly."""
+    in_step: bool = False
+    """Each rater of a queue does one task between looks, so some work outruns the verdict."""
 
     def replay(self, runs: int) -> Replay:
         return Replay([self.play(number)[1] for number in range(runs)])
@@ -74,29 +76,35 @@ class Simulation:
         batches = 0
         while tasks := advance(round, now := _START + batches * _TICK):
             batches += 1
-            for task in tasks:
+            for task, rater in self._taken(tasks):
                 issued = round.issued[task.id]
-                for rater in task.raters[: task.wanted]:
-                    rating = Rating(issued.key, rater, task.id, now, None)
-                    if issued.second_look:
-                        rating.second_look = True
-                    elif issued.key in probes:
-                        rating.vote = probes[issued.key].vote
-                        probe_positions.append(task.position)
-                    elif said := self.answer(number, issued.key, rater):
-                        rating.vote, rating.answers, rating.note = (
-                            said.vote,
-                            said.answers,
-                            said.note,
-                        )
-                    round.ratings.append(rating)
+                rating = Rating(issued.key, rater, task.id, now, None)
+                if issued.second_look:
+                    rating.second_look = True
+                elif issued.key in probes:
+                    rating.vote = probes[issued.key].vote
+                    probe_positions.append(task.position)
+                elif said := self.answer(number, issued.key, rater):
+                    rating.vote, rating.answers, rating.note = said.vote, said.answers, said.note
+                round.ratings.append(rating)
         return round, Run(round.verdict, *self._cost(round, probe_positions), batches)
+
+    def _taken(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, str]]:
+        busy: set[str] = set()
+        for task in tasks:
+            for rater in [name for name in task.raters if name not in busy][: task.wanted]:
+                yield task, rater
+                if self.in_step:
+                    busy.add(rater)
 
     def _cost(self, round: Round, probe_positions: Sequence[float]) -> tuple[int, int]:
         assert round.outcome is not None
         results = round.outcome.settlements
+        given = [rating for rating in round.ratings if rating.vote is not None]
         if self.pace == Pace.BATCHES:
-            return len(results), sum(rating.vote is not None for rating in round.ratings)
+            return len(results), len(given)
+        if self.in_step:
+            return len({rating.key for rating in given} & results.keys()), len(given)
         # The verdict falls at the first item that settles it, whatever was rated after that. So
         # the items up to there are just what looking after every item would have asked for.
         items, counted = round.draw.items, round.outcome.counted

@@ -10,11 +10,13 @@ import numpy as np
 from gate.config import AnswerError, Rubric
 from gate.config.policy import Selection
 from gate.errors import InputError
-from gate.model import Item, Pace, Pool
+from gate.model import Item, Pace, Pool, Slice
 from gate.model.items import KEY_BYTES
 from gate.outputs import load_gold, load_pool
 from gate.ratings import UNNAMED_QUESTION, read_long
+from gate.rules.consensus import bounds
 from gate.rules.identity import chance, digest
+from gate.rules.rated import Rated
 from gate.rules.rounds import require_a_chance
 from gate.rules.sampling import Shuffle, draw
 from gate.rules.simulation import Answer, Simulation
@@ -41,6 +43,23 @@ class Recording:
         seated = sorted(answers, key=lambda name: chance(run, key, name))
         seat = int(rater.removeprefix("seat ")) - 1
         return answers[seated[seat]] if seat < len(seated) else None
+
+
+def rated_in_file(project: Project, ratings: Path) -> list[Rated]:
+    """The rated items, each in its slice."""
+    recorded = _read(ratings, project.config.rubric)
+    pool = _pool(project, ratings, recorded)
+    slices = dict.fromkeys(pool.edge_cases, Slice.EDGE_CASES)
+    slices |= dict.fromkeys(pool.regression, Slice.REGRESSION)
+    rated = []
+    for row, item in enumerate(pool.fetch(range(len(pool)))):
+        if answers := recorded.get(item.id, {}).values():
+            votes = tuple(answer.vote for answer in answers)
+            low, high = bounds(votes, len(votes))
+            item.slice = slices.get(row, Slice.RANDOM)
+            notes = tuple(answer.note for answer in answers if answer.note)
+            rated.append(Rated(item, low if low == high else None, votes, notes))
+    return rated
 
 
 def simulation_of(project: Project, ratings: Path, pace: Pace) -> Simulation:

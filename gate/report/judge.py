@@ -1,0 +1,182 @@
+"""The judge beside people, in plain words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from textwrap import fill
+from typing import Any
+
+from gate.config import Config
+from gate.model import Slice
+from gate.report.build import WITHHELD
+from gate.report.checks import counted, decimal
+from gate.report.escape import one_line
+from gate.report.grid import grid
+from gate.rules.judging import Comparison, Match, compare
+from gate.rules.rated import Rated
+from gate.rules.saving import Need, Saving
+
+_MOST_LISTED = 10
+_FEW_FAILURES = 10
+_WIDTH = 88
+_EXCERPT = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    id: str
+    slice: Slice
+    score: float | None
+    output: str
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeReport:
+    source: str
+    is_comparison: bool
+    comparison: Comparison
+    missed: list[Miss]
+    saving: Saving | None
+
+
+def judge_report(
+    config: Config, source: str, rated: Sequence[Rated], saving: Saving | None, is_withheld: bool
+) -> JudgeReport:
+    is_comparison = config.rubric.comparison is not None
+    comparison = compare(rated, is_comparison)
+    missed = [
+        Miss(
+            one.item.id,
+            one.item.slice,
+            one.item.judge,
+            WITHHELD if is_withheld else one_line(one.item.output, _EXCERPT),
+            [] if is_withheld else list(one.notes),
+        )
+        for one in comparison.missed
+    ]
+    return JudgeReport(source, is_comparison, comparison, missed, saving)
+
+
+def judge_json(report: JudgeReport) -> dict[str, Any]:
+    saving = report.saving
+    return {
+        "source": report.source,
+        **asdict(report.comparison),
+        "missed": [asdict(miss) for miss in report.missed],
+        "saving": saving and {"ratings": saving.ratings, **asdict(saving)},
+    }
+
+
+def judge_text(report: JudgeReport) -> str:
+    sections = [
+        fill(_headline(report), _WIDTH),
+        fill(" ".join(_saving(report.saving)), _WIDTH),
+        "\n".join(_table(report)),
+        fill(" ".join(_reading(report)), _WIDTH),
+        "\n".join(_missed(report)),
+    ]
+    return "\n\n".join(section for section in sections if section)
+
+
+def _headline(report: JudgeReport) -> str:
+    found, failures = report.comparison, "losses" if report.is_comparison else "failures"
+    scope = f"{counted(found.scored, 'item')} of {report.source}"
+    if not found.scored:
+        return f"No settled item of {report.source} has a score, so the judge cannot be measured."
+    alarms = f"raised {counted(found.false_alarms, 'false alarm')}"
+    if not found.failures:
+        return (
+            f"People found no {failures} in {scope}, so it is unknown whether the judge would "
+            f"catch one. It {alarms}."
+        )
+    caught = f"{found.failures - len(found.missed):,} of the {found.failures:,}"
+    return f"The judge caught {caught} {failures} that people found in {scope}. It {alarms}."
+
+
+def _saving(saving: Saving | None) -> Iterator[str]:
+    if saving is None:
+        yield "There is no saving to count, since no sequential test reached an answer here."
+        return
+    helped, alone, saved = saving.with_judge, saving.without_judge, round(saving.ratings)
+    at_least = "at least " if saving.is_at_least else ""
+    if saved > 0:
+        amount = f"{at_least}{counted(saved, 'rating')}"
+    else:
+        amount = "no ratings that can be shown" if saving.is_at_least else "no ratings"
+    if saving.is_average:
+        effect = f"cost {counted(-saved, 'rating')} more" if saved < 0 else f"save {amount}"
+        yield f"In an average round on these items it would {effect}:"
+        yield f"{_average(helped)} with the judge, and {_average(alone)} without."
+        return
+    is_dearer = saved < 0 and not saving.is_at_least
+    yield f"It cost {counted(-saved, 'rating')} more." if is_dearer else f"It saved {amount}."
+    yield f"The test had its answer after {counted(helped.items, 'random item')}."
+    yield f"Without the judge, the same answers would have taken {at_least}{alone.items:,.0f}"
+    if saving.is_at_least:
+        yield "for a pass. The ratings end before that, so this supposes that all the rest pass."
+    elif alone.passes != helped.passes:
+        yield f"items, and {'given a' if alone.passes else 'given no'} pass."
+    else:
+        yield "items."
+    if alone.items != helped.items and alone.handed_out == helped.handed_out:
+        yield f"Either way, raters are handed {at_least}{helped.handed_out:,.0f}."
+
+
+def _average(need: Need) -> str:
+    return f"{counted(need.ratings, 'rating')} and a {need.passes:.0%} chance of a pass"
+
+
+def _table(report: JudgeReport) -> list[str]:
+    judge, people = report.comparison.judge, report.comparison.people
+    if judge is None:
+        return []
+    bad, good = (
+        ("Picks the baseline", "Picks the output") if report.is_comparison else ("Fails", "Passes")
+    )
+    titles = [
+        "",
+        "Gives the same vote as a person",
+        f"{bad} where a person did",
+        f"{good} where a person did",
+        "Agreement beyond chance (alpha)",
+    ]
+    columns = (titles, ["The judge", *_cells(judge)], ["Another person", *_cells(people)])
+    return grid(list(zip(*columns, strict=True)), "")
+
+
+def _cells(match: Match | None) -> list[str]:
+    if match is None:
+        return ["unknown"] * 4
+    shares = (match.same_vote, match.failures_caught, match.passes_kept)
+    return [*("unknown" if s is None else f"{s:.0%}" for s in shares), decimal(match.alpha)]
+
+
+def _reading(report: JudgeReport) -> Iterator[str]:
+    found = report.comparison
+    good, bad = ("a win", "a loss") if report.is_comparison else ("a pass", "a failure")
+    if found.people:
+        yield "People's match with each other is about the most that a judge can reach."
+    if found.ranking is not None:
+        yield f"Given {good} and {bad}, the judge scores {good} higher {found.ranking:.0%} of the"
+        yield "time; a coin would manage 50%."
+    if found.ranking is not None and found.ranking < 0.4 and found.failures >= _FEW_FAILURES:
+        yield "Its scores seem to run the wrong way: higher should mean better."
+    if found.pass_from is not None:
+        yield f"Here a score of {found.pass_from:.3g} or more is read as {good}."
+    elif found.scored:
+        yield "It gave all of these items the same vote."
+    if 0 < found.failures < _FEW_FAILURES:
+        yield "People marked so few items down that these figures are rough."
+    if found.unscored:
+        yield f"Left out for want of a score: {counted(found.unscored, 'item')}."
+
+
+def _missed(report: JudgeReport) -> Iterator[str]:
+    if report.missed:
+        yield "Missed by the judge"
+    for miss in report.missed[:_MOST_LISTED]:
+        yield f"  {one_line(miss.id, 50)} ({miss.slice.replace('_', ' ')}, score {miss.score:.3g})"
+        yield f"    {one_line(miss.output, _WIDTH - 4) or '(empty)'}"
+        yield from (f'    "{one_line(note)}"' for note in miss.notes)
+    if len(report.missed) > _MOST_LISTED:
+        yield f"  and {len(report.missed) - _MOST_LISTED:,} more; add --json to see all"
