@@ -36,7 +36,7 @@ def marker_of(github: GitHub, post: Post) -> Marker:
 def answered(github: GitHub, comments: Iterable[Comment]) -> set[int]:
     """The ids of the comments that the gate has replied to."""
     markers = (marker_of(github, comment) for comment in comments)
-    return {int(words[1]) for words in markers if words[:1] == ("reply",)}
+    return {int(w[1]) for w in markers if len(w) == 2 and w[0] == "reply" and w[1].isdecimal()}
 
 
 def reply(github: GitHub, comment: Comment, text: str, needs: str) -> None:

@@ -52,7 +52,7 @@ def handouts(markers: Sequence[Marker]) -> list[Handout]:
     for words in markers:
         if words[:1] == (CLOSED,):
             found.clear()
-        elif words[:1] == (PAGE,):
+        elif words[:1] == (PAGE,) and len(words) > 3 and words[3].isdecimal():
             _, rater, _, artifact, *tasks = words
             found.append(Handout(rater, artifact, frozenset(tasks)))
     return found

@@ -30,16 +30,16 @@ def command(context: click.Context, uploaded: bool) -> None:
     elif kind == "collect" and uploaded:
         announce_pages(os.environ, link)
     elif kind == "collect":
-        from gate.cli.commands import collect
+        from gate.cli.commands.collect import command as collect
 
         try:
-            context.invoke(collect.command, config_paths=paths)
+            context.invoke(collect, config_paths=paths)
         finally:
             offer_pages(os.environ)
     elif kind == "doctor":
-        from gate.cli.commands import doctor
+        from gate.cli.commands.doctor import command as doctor
 
         for path in paths:
-            context.invoke(doctor.command, config_path=path)
+            context.invoke(doctor, config_path=path)
     else:
         raise InputError(f"the input command is {kind}; write run, collect or doctor")

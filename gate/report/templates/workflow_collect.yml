@@ -3,7 +3,8 @@
 name: Gate collector
 
 on:
-  issue_comment:
+  # Safe here: the job runs only the default branch, and no comment's text reaches a shell.
+  issue_comment: # zizmor: ignore[dangerous-triggers]
     types: [created]
   schedule:
     - cron: "17 */2 * * *"

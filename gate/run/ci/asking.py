@@ -12,7 +12,7 @@ from gate.github.client import GitHub
 from gate.github.job import Job
 from gate.model import Round, Verdict
 from gate.run.ci.comparing import changes_from_base, changes_since_last_pass
-from gate.run.ci.ledger import Ask, Asks, Ledger
+from gate.run.ci.ledger import Ask, Asks, Ledger, inherited_doubts
 from gate.run.ci.presenting import Presented, present
 from gate.run.ci.publishing import is_green, publish, status_context
 from gate.run.ci.settings import require_fit_for_action, with_visibility
@@ -154,6 +154,12 @@ class Asker:
             ask.changes = changes
         else:
             ask.notices.append(_FIRST)
+        round = opened.round
+        own = [c for c in ask.unaccepted if c.decides_who_rates and not round.decided_at]
+        ask.doubts = {round.id: own} if own else {}
+        keys = {change.key for change in ask.changes}
+        inherited = inherited_doubts(self.ledger.asks(), round)
+        ask.changes = [change for change in inherited if change.key not in keys] + ask.changes
 
     def _enter(self, asks: Asks, round_id: str) -> Ask:
         ask = replace(self.ask, round=round_id, blocked_runs={})
@@ -161,6 +167,10 @@ class Asker:
             if earlier.run > ask.run and earlier.commit != ask.commit:
                 return ask
             ask.acceptances, ask.writes = earlier.acceptances, earlier.writes
+            for id, changes in earlier.doubts.items():
+                ask.doubts = ask.doubts | {
+                    id: list(dict.fromkeys(changes + ask.doubts.get(id, [])))
+                }
             is_same_job = (earlier.run, earlier.attempt) == (ask.run, ask.attempt)
             if round_id and is_same_job and earlier.round != round_id:
                 raise InputError(

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,6 +12,7 @@ from gate.report.escape import one_line
 from gate.rules.identity import digest
 
 _SHOWN = 120
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
 # A setting that is in neither list counts as easing, whichever way it moves.
 _HARMLESS = (
     "timeout", "notify.", "cost.", "publish_outputs", "sample.doubtful", "quality.too_",
@@ -39,6 +41,10 @@ class Change:
             v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in (before, after)
         ]
         return cls(setting, *_where_they_differ(*texts), could_ease, digest(setting, *texts)[:24])
+
+    @property
+    def decides_who_rates(self) -> bool:
+        return self.setting.startswith(("raters.names", "raters.allow_author", "backend."))
 
     def __str__(self) -> str:
         return f"{self.setting} from {self.before or 'nothing'} to {self.after or 'nothing'}"
@@ -69,6 +75,10 @@ def _flat(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
             yield from _flat(part, f"{name}.{key}" if name else key)
     elif isinstance(value, dict):
         yield name, list(value.items())
+    elif isinstance(value, str) and re.fullmatch(r"\d+\.0{6}s", value):
+        seconds = int(float(value[:-1]))
+        unit = next(unit for unit in _SECONDS if seconds % _SECONDS[unit] == 0)
+        yield name, f"{seconds // _SECONDS[unit]}{unit}"
     elif isinstance(value, list) and name.startswith(_UNORDERED):
         yield name, sorted(value)
     else:

@@ -1,11 +1,12 @@
 """Which commit of each pull request, branch and tag is waiting for which round."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
 from gate.github.job import Job
+from gate.model import Round
 from gate.run.ci.changes import Change
 from gate.store.codec import decode, encode
 from gate.store.vault import Blobs, Result, Vault
@@ -42,6 +43,8 @@ class Ask:
     base: str = ""
     changes: list[Change] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
+    doubts: dict[str, list[Change]] = field(default_factory=dict)
+    """By round: the changes to who rates that this pull request had while the round was open."""
     notices: list[str] = field(default_factory=list)
     blocked_runs: dict[str, tuple[int, int]] = field(default_factory=dict)
     """By workflow: the run and the attempt that the gate stopped."""
@@ -104,6 +107,19 @@ class Ledger:
     def _read(self, blobs: Blobs) -> Asks:
         data = blobs.read(_NAME)
         return {} if data is None else decode(Asks, data, self._vault.describe(_NAME))
+
+
+def inherited_doubts(asks: Asks, round: Round) -> list[Change]:
+    """Ratings outlive the config that they were given under, so undoing a change is not enough."""
+    sources = {rating.reused_from or round.id for rating in round.ratings if rating.vote}
+    accepted = {key for ask in asks.values() for one in ask.acceptances for key in one.keys}
+    return [
+        replace(change, setting=f"{change.setting}, while round {source} was rated")
+        for ask in asks.values()
+        for source in sorted(sources & ask.doubts.keys())
+        for change in ask.doubts[source]
+        if change.key not in accepted
+    ]
 
 
 def speaker(asks: Asks, pull: int) -> Ask | None:

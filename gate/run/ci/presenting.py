@@ -43,6 +43,8 @@ class Presented:
         if report.verdict == Verdict.OVERRIDDEN:
             by = next(line.by for line in report.actions if line.kind == "override")
             return f"Overridden by {by}. This is not a pass by raters."
+        if report.awaited:
+            return report.reason
         return f"{report.headline or HEADLINES[report.verdict]}. {report.reason}"
 
 

@@ -77,7 +77,7 @@ def _steps(project: Project, action: str, context: str, is_new: bool) -> list[st
     people = config.raters
     is_small = len(people.names) <= people.per_item and not people.allow_author
     steps = {
-        f"In {path}, put in your outputs file and questions. `gate check` shows the result.": is_new,
+        f"In {path}, put in your outputs file and questions, then run `gate check`.": is_new,
         f"In {path}, put the raters' GitHub logins in raters.names.": people.names == SAMPLE_LOGINS,
         f"In {path}, set `backend: {{type: github}}`, and list the raters by GitHub login.": (
             config.backend.type == "sheets"

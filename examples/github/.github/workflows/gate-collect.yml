@@ -1,0 +1,46 @@
+# Reads ballots and /gate commands, hands out more work, enforces deadlines and resumes releases.
+# It serves every gate in the repository, and works only once it is on the default branch.
+name: Gate collector
+
+on:
+  # Safe here: the job runs only the default branch, and no comment's text reaches a shell.
+  issue_comment: # zizmor: ignore[dangerous-triggers]
+    types: [created]
+  schedule:
+    - cron: "17 */2 * * *"
+  workflow_dispatch:
+    inputs:
+      command:
+        description: Collect, or test the set-up
+        type: choice
+        options: [collect, doctor]
+
+permissions: {}
+
+jobs:
+  collect:
+    name: Collect
+    if: >-
+      github.event_name != 'issue_comment'
+      || contains(github.event.comment.body, 'gate-ballot:')
+      || contains(github.event.comment.body, '/gate')
+    concurrency:
+      group: gate-collector
+    runs-on: ubuntu-latest
+    permissions:
+      actions: write # to re-run a release that has passed
+      contents: write # for the ref that holds the rounds
+      issues: write # for replies to raters
+      pull-requests: write # for the report
+      statuses: write # for the commit status
+    steps:
+      # This is the default branch. Never check out a pull request here.
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+
+      - uses: YOUR-ORG/human-eval-gate@0000000000000000000000000000000000000000
+        with:
+          command: ${{ inputs.command || 'collect' }}
+          config: gate.yml
+          secret: ${{ secrets.GATE_SECRET }}

@@ -1,0 +1,127 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gate.backends import Surroundings
+from gate.config.state import State
+from gate.errors import InputError, StateError
+from gate.run.vaults import git_vault, remote_of
+from gate.store.git import stored_gates
+from gate.store.git_remote import GitFailure
+from tests.git_store.conftest import git
+
+SECRET = "s" * 32
+REF = "refs/gate/bot"
+
+
+@pytest.fixture
+def vault(tmp_path, bare):
+    def connect(gate="bot", secret=SECRET):
+        return git_vault(gate, State(), Surroundings(tmp_path, {"GATE_SECRET": secret}))
+
+    return connect
+
+
+def put(vault, data, name="a"):
+    vault.transact(lambda blobs: blobs.write(name, data))
+
+
+def get(vault, name="a"):
+    return vault.view(lambda blobs: blobs.read(name))
+
+
+def rewrite(bare, entries):
+    tree = git(bare, "mktree", stdin=b"\n".join(entries) + b"\n").decode()
+    git(bare, "update-ref", REF, git(bare, "commit-tree", "-m", "x", tree).decode())
+
+
+def test_blobs_come_back_are_not_in_the_clear_and_leave_the_checkout_alone(vault, bare, tmp_path):
+    def checkout():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    before = checkout()
+    assert get(vault()) is None
+    put(vault(), b"a gold answer", "rounds/one.json")
+    assert get(vault(), "rounds/one.json") == b"a gold answer"
+    everything = git(bare, "cat-file", "--batch-all-objects", "--batch")
+    assert (b"gold" in everything, b"rounds" in everything) == (False, False)
+    assert checkout() == before
+
+
+def test_simultaneous_writers_lose_nothing(vault):
+    def add(letter):
+        vault().transact(lambda blobs: blobs.write("a", (blobs.read("a") or b"") + letter))
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(add, [b"a", b"b", b"c", b"d", b"e", b"f"]))
+    assert sorted(get(vault())) == sorted(b"abcdef")
+
+
+def test_a_push_whose_answer_is_lost_is_not_applied_twice(vault):
+    writer = vault()
+    swap = writer.remote.swap
+
+    def lose_the_answer(*arguments):
+        swap(*arguments)
+        raise GitFailure("the remote end hung up unexpectedly")
+
+    writer.remote.swap = lose_the_answer
+    writer.transact(lambda blobs: blobs.write("a", (blobs.read("a") or b"") + b"x"))
+    assert get(vault()) == b"x"
+
+
+def test_work_that_raises_writes_nothing(vault):
+    def work(blobs):
+        blobs.write("a", b"half")
+        raise InputError("no")
+
+    writer = vault()
+    with pytest.raises(InputError):
+        writer.transact(work)
+    put(writer, b"other", "b")
+    assert get(vault()) is None
+
+
+@pytest.mark.parametrize(
+    ("secret", "words"), [("", "is not set"), ("short", "under 32"), ("t" * 32, "does not open")]
+)
+def test_a_bad_secret_never_reads_as_empty(vault, secret, words):
+    put(vault(), b"x")
+    with pytest.raises((InputError, StateError), match=words):
+        get(vault(secret=secret), "absent")
+
+
+def test_a_secret_pasted_with_a_line_break_is_the_same_secret(vault):
+    put(vault(), b"x")
+    assert get(vault(secret=f"{SECRET}\r\n")) == b"x"
+
+
+def test_a_dropped_blob_or_manifest_or_another_gates_state_is_an_error(vault, bare):
+    put(vault(), b"x")
+    git(bare, "update-ref", "refs/gate/other", REF)
+    with pytest.raises(StateError, match="does not open"):
+        get(vault("other"))
+    for entry in git(bare, "ls-tree", REF).splitlines():
+        rewrite(bare, [entry])
+        with pytest.raises(StateError, match="is missing"):
+            get(vault())
+
+
+def test_an_unreachable_remote_is_an_error_that_holds_no_password(vault, tmp_path):
+    git(tmp_path, "remote", "set-url", "origin", f"file://gate:hunter2@{tmp_path}/gone.git")
+    with pytest.raises(StateError, match="cannot be read") as raised:
+        get(vault())
+    assert "hunter2" not in str(raised.value)
+    git(tmp_path, "remote", "remove", "origin")
+    with pytest.raises(InputError, match="has no git remote origin"):
+        get(vault())
+
+
+def test_every_allowed_name_has_its_own_ref(vault, tmp_path):
+    names = ["bot", "tone of voice", "a..b.lock", "Größe"]
+    for name in names:
+        put(vault(name), name.encode())
+    assert sorted(stored_gates(remote_of(State(), Surroundings(tmp_path)), "refs/gate")) == sorted(
+        names
+    )
+    assert [get(vault(name)).decode() for name in names] == names

@@ -1,0 +1,147 @@
+"""Runs workflows under act. act reaches for the network at every start, so it is given none."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.github.description import FILE, TOOLS
+from tests.github.fake import REPOSITORY
+from tests.github.repository import SECRET
+from tests.github.server import TOKEN
+
+ROOT = Path(__file__).parents[2]
+ACTION = f"acme/human-eval-gate@{'1' * 40}"
+_INSIDE = "GATE_TESTS_IN_NAMESPACE"
+_STAND_INS = {
+    "actions/setup-python": {
+        "output": "python-path",
+        "run": f'echo "value={TOOLS / "venv/bin/python"}" >>"$GITHUB_OUTPUT"',
+    },
+    "actions/upload-artifact": {
+        "output": "artifact-url",
+        "run": 'id=$(date +%s%N); mkdir "$ARTIFACTS/$id"; cp ${{ inputs.path }} "$ARTIFACTS/$id"\n'
+        'echo "value=$GITHUB_SERVER_URL/acme/bot/actions/runs/1/artifacts/$id" >>"$GITHUB_OUTPUT"',
+    },
+}
+
+
+def tool(path):
+    if not (TOOLS / path).exists():
+        pytest.skip(f"{Path(path).name} is not installed; run .ci/install-act.sh")
+    return TOOLS / path
+
+
+def in_namespace(test):
+    """Runs the test in a second pytest whose only network is loopback. Its fixtures start there."""
+    if os.environ.get(_INSIDE):
+        return test
+
+    def outside(request):
+        for needed in ("conda/bin/act", "wheels/requirements.txt", FILE.name):
+            tool(needed)
+        unshare = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
+        shell = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+        inner = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short"]
+        base = request.getfixturevalue("tmp_path") / "inside"
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+        done = subprocess.run(
+            [*unshare, *shell, *inner, f"--basetemp={base}", request.node.nodeid],
+            cwd=ROOT,
+            env=environment | {_INSIDE: "1", "GATE_TESTS_FORBID_SKIPS": "1"},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return outside
+
+
+class Artifacts(dict):
+    """Those that the stand-in for upload-artifact has left in a folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir()
+
+    def __missing__(self, id):
+        return self.get(id)
+
+    def get(self, id):
+        return path if (path := self.folder / str(id)).is_dir() else None
+
+
+class Act:
+    """The action is a copy of this repository's; its two third-party steps are stand-ins."""
+
+    def __init__(self, repo):
+        links = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
+        assert [link["ifname"] for link in links if link.get("ifname")] == ["lo"]
+        self.repo, self.home = repo, repo.root / "act"
+        copy = self.home / "human-eval-gate"
+        shutil.copytree(ROOT / "gate", copy / "gate", ignore=shutil.ignore_patterns("__pycache__"))
+        for path in (*ROOT.glob("LICENSE*"), "action.yml", "pyproject.toml", "README.md"):
+            shutil.copy(ROOT / path, copy)
+        self.local = {ACTION: copy}
+        for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]:
+            if "uses" in step:
+                self.local[step["uses"]] = self._stand_in(step["uses"].split("@")[0], step["with"])
+        repo.github.artifacts = Artifacts(self.home / "artifacts")
+        repo.use_https()
+
+    def run(self, workflow, run):
+        """Sets the run's code and log, and ends it on the fake as GitHub would."""
+        repo, url = self.repo, self.repo.github.url
+        state, event = repo.github.runs[run.id], self.home / "event.json"
+        event.write_text(json.dumps(run.payload | {"ref": run.ref, "after": run.commit}))
+        variables = {
+            "GITHUB_API_URL": url,
+            "GITHUB_SERVER_URL": url,
+            "GITHUB_REPOSITORY": REPOSITORY,
+            "GITHUB_RUN_ID": run.id,
+            "GITHUB_RUN_ATTEMPT": state["run_attempt"],
+            "ARTIFACTS": repo.github.artifacts.folder,
+            "PIP_CONFIG_FILE": os.devnull,
+            "PIP_NO_INDEX": 1,
+            "PIP_FIND_LINKS": TOOLS / "wheels",
+        }
+        command = [
+            *(tool("conda/bin/act"), run.event, "-e", event, "-W", f".github/workflows/{workflow}"),
+            *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
+            *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
+            *("--container-daemon-socket", "-", "--github-instance", url.removeprefix("http://")),
+            *("-s", f"GITHUB_TOKEN={TOKEN}", "-s", f"GATE_SECRET={SECRET}"),
+            *(f"--env={name}={value}" for name, value in variables.items()),
+            *(f"--local-repository={name}={folder}" for name, folder in self.local.items()),
+        ]
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": self.home,
+            "ACT_DISABLE_VERSION_CHECK": "1",
+            "DOCKER_HOST": f"unix://{self.home}/none.sock",
+        }
+        done = subprocess.run(
+            command, cwd=repo.folder, env=environment, capture_output=True, text=True, timeout=600
+        )
+        run.code, run.log = done.returncode, done.stdout + done.stderr
+        state.update(status="completed", conclusion="failure" if run.code else "success")
+        return run
+
+    def _stand_in(self, name, inputs):
+        folder, given = self.home / name, _STAND_INS[name]
+        folder.mkdir(parents=True)
+        step = {"id": "only", "shell": "bash", "run": given["run"]}
+        action = {
+            "name": name,
+            "description": "A stand-in",
+            "inputs": {input: {"description": input} for input in inputs},
+            "outputs": {given["output"]: {"value": "${{ steps.only.outputs.value }}"}},
+            "runs": {"using": "composite", "steps": [step]},
+        }
+        (folder / "action.yml").write_text(yaml.safe_dump(action))
+        return folder

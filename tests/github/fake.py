@@ -1,0 +1,211 @@
+"""One repository as GitHub's REST API shows it, with the limits that its description omits."""
+
+import itertools
+import subprocess
+from datetime import UTC, datetime, timedelta
+
+REPOSITORY = "acme/bot"
+BOT = "github-actions[bot]"
+ROUTES = []
+
+
+class Refusal(Exception):
+    def __init__(self, status, message):
+        self.status, self.message = status, message
+
+
+def route(method, template, needs=None, status=200):
+    def register(handler):
+        ROUTES.append((method, template, needs, status, handler))
+        return handler
+
+    return register
+
+
+class FakeGitHub:
+    def __init__(self, bare):
+        self.bare, self.url = bare, ""
+        self.ahead = timedelta(0)
+        self.login = BOT
+        self.is_private = self.has_issues = True
+        self.roles = {"ana": "read", "ben": "read", "cy": "read", "dev": "write", "max": "maintain"}
+        self.issues, self.pulls, self.comments, self.runs, self.artifacts = {}, {}, {}, {}, {}
+        self.statuses, self.reruns = [], []
+        self.numbers, self.ids = itertools.count(1), itertools.count(1000)
+
+    def now(self):
+        return f"{datetime.now(UTC) + self.ahead:%Y-%m-%dT%H:%M:%SZ}"
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *arguments], cwd=self.bare, capture_output=True)
+        if done.returncode:
+            raise Refusal(404, "Not Found")
+        return done.stdout
+
+    def add_issue(self, login, **fields):
+        number = next(self.numbers)
+        self.issues[number] = {
+            "number": number,
+            "state": "open",
+            "user": {"login": login},
+            "html_url": f"{self.url}/{REPOSITORY}/issues/{number}",
+            **fields,
+        }
+        return self.issues[number]
+
+    def add_pull(self, author, branch, commit, base="main"):
+        issue = self.add_issue(author, title=branch, body=None)
+        head, base = {"ref": branch, "sha": commit}, {"ref": base, "sha": "0" * 40}
+        self.pulls[issue["number"]] = {"head": head, "base": base, "merged_at": None}
+        return issue["number"]
+
+    def add_comment(self, number, login, body):
+        id = next(self.ids)
+        self.comments[id] = {
+            "id": id,
+            "body": body,
+            "user": login and {"login": login},
+            "issue_url": f"{self.url}/repos/{REPOSITORY}/issues/{number}",
+            "html_url": f"{self.url}/{REPOSITORY}/issues/{number}#issuecomment-{id}",
+            "created_at": (now := self.now()),
+            "updated_at": now,
+        }
+        return self.comments[id]
+
+    def edit(self, comment, body):
+        self.ahead += timedelta(seconds=1)
+        comment.update(body=body, updated_at=self.now())
+
+    def add_artifact(self, folder):
+        id = next(self.ids)
+        self.artifacts[id] = folder
+        return f"{self.url}/{REPOSITORY}/actions/runs/1/artifacts/{id}"
+
+    def thread(self, number):
+        return [c for c in self.comments.values() if c["issue_url"].endswith(f"/{number}")]
+
+    def status(self, commit, context="human-eval-gate/bot"):
+        found = [s for sha, s in self.statuses if (sha, s["context"]) == (commit, context)]
+        return found[-1] if found else {"state": None}
+
+    @route("GET", "")
+    def _repository(self):
+        return {"private": self.is_private, "default_branch": "main", "has_issues": self.has_issues}
+
+    @route("GET", "/contents/{path}", "contents")
+    def _contents(self, path, ref):
+        return self.git("show", f"{ref}:{path}")
+
+    @route("GET", "/git/ref/{ref}", "contents")
+    def _ref(self, ref):
+        listed = self.git("for-each-ref", "--format=%(objecttype) %(objectname)", f"refs/{ref}")
+        if not listed:
+            raise Refusal(404, "Not Found")
+        kind, sha = listed.decode().split()
+        return {"object": {"type": kind, "sha": sha}}
+
+    @route("GET", "/git/tags/{tag_sha}", "contents")
+    def _tag(self, tag_sha):
+        commit = self.git("rev-parse", f"{tag_sha}^{{commit}}").decode().strip()
+        return {"object": {"type": "commit", "sha": commit}}
+
+    @route("GET", "/collaborators/{username}/permission")
+    def _permission(self, username):
+        role = self.roles.get(username, "none" if self.is_private else "read")
+        return {"permission": {"maintain": "write"}.get(role, role), "role_name": role}
+
+    @route("GET", "/pulls/{pull_number}", "pull-requests")
+    def _pull(self, pull_number):
+        return self.issues[pull_number] | self.pulls[pull_number]
+
+    @route("POST", "/pulls", "pull-requests", 201)
+    def _create_pull(self):
+        raise Refusal(422, "Invalid request.")
+
+    @route("GET", "/commits/{commit_sha}/pulls", "pull-requests")
+    def _pulls_of(self, commit_sha):
+        return [self._pull(n) for n, p in self.pulls.items() if p["head"]["sha"] == commit_sha]
+
+    @route("GET", "/issues", "issues")
+    def _issues(self, state, sort):
+        return [
+            issue for issue in reversed(self.issues.values()) if state in ("all", issue["state"])
+        ]
+
+    @route("POST", "/issues", "issues", 201)
+    def _create_issue(self, title=None, body=None):
+        if not self.has_issues:
+            raise Refusal(410, "Issues has been disabled in this repository.")
+        return self.add_issue(self.login, title=_fitting(title), body=_fitting(body))
+
+    @route("GET", "/issues/comments", "issues")
+    def _all_comments(self, since):
+        return [comment for comment in self.comments.values() if comment["updated_at"] >= since]
+
+    @route("GET", "/issues/{issue_number}", "issues")
+    def _issue(self, issue_number):
+        return self.issues[issue_number]
+
+    @route("PATCH", "/issues/{issue_number}", "issues")
+    def _edit_issue(self, issue_number, **fields):
+        self.issues[issue_number].update(fields)
+        return self.issues[issue_number]
+
+    @route("GET", "/issues/{issue_number}/comments", "thread")
+    def _comments(self, issue_number):
+        return self.thread(issue_number)
+
+    @route("POST", "/issues/{issue_number}/comments", "thread", 201)
+    def _create_comment(self, issue_number, body):
+        return self.add_comment(issue_number, self.login, _fitting(body))
+
+    @route("PATCH", "/issues/comments/{comment_id}", "thread")
+    def _edit_comment(self, comment_id, body):
+        self.comments[comment_id].update(body=_fitting(body), updated_at=self.now())
+        return self.comments[comment_id]
+
+    @route("DELETE", "/issues/comments/{comment_id}", "thread", 204)
+    def _delete_comment(self, comment_id):
+        del self.comments[comment_id]
+
+    @route("GET", "/commits/{ref}/statuses", "statuses")
+    def _statuses(self, ref):
+        return [status for sha, status in reversed(self.statuses) if sha == ref]
+
+    @route("POST", "/statuses/{sha}", "statuses", 201)
+    def _create_status(self, sha, **status):
+        text = status.get("description", "")
+        if "state" not in status or len(text) > 140 or any(ord(c) > 0xFFFF for c in text):
+            raise Refusal(422, "Validation Failed")
+        self.statuses.append((sha, status))
+        return status
+
+    @route("GET", "/actions/artifacts/{artifact_id}", "actions")
+    def _artifact(self, artifact_id):
+        return {"expired": self.artifacts[artifact_id] is None}
+
+    @route("GET", "/actions/runs/{run_id}", "actions")
+    def _run(self, run_id):
+        return self.runs[run_id]
+
+    @route("POST", "/actions/runs/{run_id}/rerun-failed-jobs", "actions", 201)
+    def _rerun(self, run_id):
+        run = self.runs[run_id]
+        if run["status"] != "completed":
+            raise Refusal(403, "This workflow is already running")
+        run.update(status="queued", conclusion=None, run_attempt=run["run_attempt"] + 1)
+        self.reruns.append(run_id)
+        return {}
+
+    def scope_of(self, needs, arguments):
+        if needs != "thread":
+            return needs
+        comment = self.comments.get(arguments.get("comment_id"), {"issue_url": "/0"})
+        number = arguments.get("issue_number") or int(comment["issue_url"].rpartition("/")[2])
+        return "pull-requests" if number in self.pulls else "issues"
+
+
+def _fitting(text):
+    if not text or len(text) > 65_536:
+        raise Refusal(422, "Validation Failed")
+    return text

@@ -1,0 +1,152 @@
+from datetime import timedelta
+
+import pytest
+
+from gate.config import Config
+from gate.run.ci.changes import changes_between
+from tests.github.repository import SETTINGS
+from tests.support.release import outputs
+
+EASIER = {"min_pass_rate": 0.6}
+SCALE = {"id": "ok", "ask": "How good?", "type": "scale", "pass": 4}
+
+
+@pytest.fixture
+def repo(repo):
+    repo.commit("main")
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "could_ease"),
+    [
+        ({}, {"thresholds": EASIER}, True),
+        ({}, {"thresholds": {"min_pass_rate": 0.9}}, False),
+        ({}, {"thresholds": {"min_pass_rate": 0.7, "confidence": None}}, True),
+        ({}, {"thresholds": {"min_pass_rate": 0.7, "min_agreement": None}}, True),
+        ({}, {"thresholds": {"min_pass_rate": 0.7, "agreement_metric": "percent"}}, True),
+        ({}, {"raters": {"names": ["ana", "ben", "dev"]}}, True),
+        ({}, {"raters": {"names": ["ana", "ben", "cy"], "allow_author": True}}, True),
+        (
+            {"rubric": {"questions": [SCALE]}},
+            {"rubric": {"questions": [SCALE | {"pass": 3}]}},
+            True,
+        ),
+        ({}, {"rubric": SETTINGS["rubric"] | {"instructions": "Be kind."}}, True),
+        ({"sample": {"regression": ["a", "b"]}}, {"sample": {"regression": ["a"]}}, True),
+        ({"sample": {"regression": ["a"]}}, {"sample": {"regression": ["b", "a"]}}, False),
+        ({}, {"quality": {"attention_rate": 0}}, True),
+        ({}, {"outputs": "last-months.jsonl"}, True),
+        ({}, {"watch": ["README.md"]}, True),
+        ({}, {"name": "other"}, True),
+        ({}, {"backend": "sheets"}, True),
+        ({}, {"state": {"refs": "refs/fresh"}}, True),
+        ({}, {"timeout": "48h"}, False),
+    ],
+)
+def test_which_changes_could_ease_the_verdict(before, after, could_ease):
+    (change, *_) = changes_between(*(Config.model_validate(SETTINGS | s) for s in (before, after)))
+    assert change.could_ease == could_ease
+
+
+def test_the_order_of_the_raters_is_no_change():
+    reordered = SETTINGS | {"raters": {"names": ["cy", "ana", "ben"]}}
+    assert changes_between(*map(Config.model_validate, (SETTINGS, reordered))) == []
+
+
+def test_a_pass_under_an_eased_config_waits_for_a_maintainer(repo):
+    run = repo.configure(thresholds=EASIER).pull()
+    assert "[!WARNING]" in repo.reports(1)[0]
+    repo.finish()
+    assert (repo.github.status(run.commit)["state"], repo.github.reruns) == ("pending", [])
+    repo.again(run)
+    assert (run.code, run.outputs["verdict"], run.report["verdict"]) == (3, "pending", "pending")
+    assert "takes the maintain role" in repo.command(1, "dev", "/gate accept")
+    assert repo.github.status(run.commit)["state"] == "pending"
+
+    repo.command(1, "max", "/gate accept")
+    assert (repo.github.status(run.commit)["state"], repo.github.reruns) == ("success", [run.id])
+    assert "max accepted the changes" in repo.reports(1)[0]
+    assert repo.pull(1).code == 0
+    assert repo.configure(thresholds={"min_pass_rate": 0.5}).pull(1).code == 3
+
+
+def test_an_acceptance_does_not_cover_what_was_pushed_after_it(repo):
+    repo.configure(thresholds=EASIER).pull()
+    accept = repo.say(1, "max", "/gate accept")
+    repo.github.ahead += timedelta(minutes=1)
+    run = repo.configure(thresholds={"min_pass_rate": 0.5}).pull(1)
+    repo.finish()
+    assert "changed after this comment" in repo.reply_to(accept)
+    assert repo.github.status(run.commit)["state"] == "pending"
+
+
+def test_an_override_does_not_accept_the_config(repo):
+    run = repo.configure(thresholds=EASIER).pull()
+    repo.command(1, "max", "/gate override the raters are away")
+    assert repo.github.status(run.commit)["state"] == "pending"
+
+
+def test_a_new_config_file_or_gate_name_needs_accepting_and_is_still_collected(repo):
+    run = repo.configure("new.yml", name="new").pull(config="new.yml")
+    repo.finish()
+    assert "maintainer" in repo.github.status(run.commit, "human-eval-gate/new")["description"]
+    repo.command(1, "max", "/gate accept")
+    assert repo.github.status(run.commit, "human-eval-gate/new")["state"] == "success"
+
+
+def test_an_id_dropped_from_the_regression_file_needs_accepting(repo):
+    listed = repo.folder / "regression.txt"
+    listed.write_text("i1\ni2\n")
+    repo.configure(sample={"regression": {"file": "regression.txt"}}).commit("main")
+    listed.write_bytes(b"i2\r\ni3\r\ni1\r\n")
+    assert "[!" not in repo.pull().summary
+    listed.write_text("i2\n")
+    assert "`regression item`: from `i1`" in repo.pull(1).summary
+
+
+def test_a_regression_tag_taken_off_an_item_needs_accepting(repo):
+    def tagged(*ids):
+        return [row | {"tags": ["keep"] * (row["id"] in ids)} for row in outputs(40)]
+
+    repo.configure(sample={"regression": {"tag": "keep"}}).write_outputs(tagged("i1", "i2"))
+    repo.push("main")
+    repo.finish()
+    run = repo.write_outputs(tagged("i2")).pull()
+    assert (run.code, "`regression item`: from `i1`" in run.summary) == (3, True)
+
+
+def test_undoing_a_change_of_raters_does_not_launder_their_ratings(repo):
+    repo.configure(raters={"names": ["eve", "fay"]}).pull()
+    while repo.rate(raters=["eve", "fay"]):
+        repo.collect()
+    run = repo.configure().pull()
+    assert run.report["ratings"]["reused"] > 0
+    assert (run.code, "raters.names, while round" in run.summary) == (3, True)
+
+
+def test_a_push_of_the_same_commit_does_not_set_the_pull_requests_status(repo):
+    run = repo.configure(thresholds=EASIER).pull()
+    repo.finish()
+    assert repo.start(repo.event("push", "refs/heads/topic", run.commit)).code == 0
+    assert repo.github.status(run.commit)["state"] == "pending"
+    assert "[!WARNING]" in repo.reports(1)[0]
+
+
+def test_a_second_pull_request_on_an_easy_base_does_not_turn_the_first_green(repo):
+    repo.configure(thresholds=EASIER).commit("easy")
+    run = repo.pull()
+    repo.start(repo.pull_event(base="easy", commit=run.commit))
+    repo.finish()
+    assert "success" not in [status["state"] for _, status in repo.github.statuses]
+
+
+def test_the_collector_sends_no_secret_to_a_server_that_only_a_pull_request_names(repo):
+    repo.variables["LABEL_STUDIO_TOKEN"] = "a-secret-of-the-default-branch"
+    backend = {"type": "label_studio", "url": f"{repo.github.url}/elsewhere"}
+    repo.configure(backend=backend, raters={"names": ["a@example.com", "b@example.com"]}).pull()
+    assert repo.server.strangers
+    repo.server.strangers.clear()
+    run = repo.configure().collect()
+    assert (run.code, repo.server.strangers) == (0, [])
+    assert "no config here has its backend" in run.log

@@ -1,0 +1,39 @@
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from gate.run.ci.action import Inputs, gate_step
+from gate.run.ci.collecting import collect
+from gate.run.project import Project
+
+
+def step(variables, *arguments):
+    """Takes its environment as a mapping, so that many can run in one process."""
+    link = variables["GATE_INPUT_PAGES_LINK"] if "--uploaded" in arguments else None
+    inputs = Inputs(variables["GATE_INPUT_CONFIG"], pages_link=link)
+    return gate_step(inputs, variables, print)[1], ""
+
+
+def collection(variables):
+    return collect([Project.load(Path(variables["GATE_INPUT_CONFIG"]), variables)], variables)
+
+
+def test_simultaneous_runs_and_collections_do_everything_once(git_repo):
+    repo = git_repo
+    repo.commit("main")
+    first = repo.pull_event()
+    events = [first, *(repo.pull_event(1, commit=first.commit) for _ in range(9))]
+    with ThreadPoolExecutor(10) as pool:
+        runs = list(pool.map(lambda event: repo.start(event, step), events))
+    assert [run.code for run in runs] == [3] * 10
+    variables = repo.environment(repo.event("schedule"))
+    assert len(Project.load(repo.folder / "gate.yml", variables).store().history()) == 1
+    (live,) = [number for number in repo.issues if repo.github.issues[number]["state"] == "open"]
+    assert (len(repo.github.thread(1)), len(repo.github.thread(live))) == (1, 3)
+
+    ballots = repo.rate()
+    with ThreadPoolExecutor(3) as pool:
+        jobs = [repo.environment(repo.event("issue_comment")) for _ in range(3)]
+        assert [done.faults for done in pool.map(collection, jobs)] == [[]] * 3
+    assert all("Thank you" in repo.reply_to(ballot) for ballot in ballots)
+    assert repo.github.status(first.commit)["state"] == "success"
+    assert repo.github.reruns == [events[-1].id]

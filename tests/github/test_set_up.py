@@ -1,0 +1,98 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from gate.cli import main
+from gate.run.project import Project
+from tests.github.repository import SECRET
+
+EXAMPLE = Path(__file__).parents[2] / "examples/github"
+
+
+@pytest.fixture
+def init(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: CliRunner().invoke(main, ["init", "--github", *arguments])
+
+
+def workflows(folder):
+    return {path.name: path.read_text() for path in (folder / ".github/workflows").iterdir()}
+
+
+def test_the_example_holds_the_workflows_that_init_writes(init, tmp_path):
+    (tmp_path / "gate.yml").write_bytes((EXAMPLE / "gate.yml").read_bytes())
+    assert init().exit_code == 0
+    assert workflows(tmp_path) == workflows(EXAMPLE)
+
+
+def test_init_names_the_users_copy_and_selects_the_backend(init, tmp_path):
+    result = init("--action", "acme/gate-fork@abc123", "--raters", "@ana, ben", "--allow-author")
+    config = Project.load(tmp_path / "gate.yml", {}).config
+    assert (config.backend.type, config.raters.names) == ("github", ("ana", "ben"))
+    assert config.raters.allow_author
+    assert all("uses: acme/gate-fork@abc123\n" in text for text in workflows(tmp_path).values())
+    assert "gh secret set GATE_SECRET" in result.output
+
+
+def test_init_offers_a_team_of_two_to_let_the_author_rate(init):
+    assert "raters.allow_author: true" in init("--raters", "ana,ben").output
+
+
+def test_init_overwrites_nothing_and_a_second_gate_shares_the_collector(init, tmp_path):
+    init()
+    before = workflows(tmp_path)
+    assert (init().exit_code, workflows(tmp_path)) == (2, before)
+    assert init("-c", "evals/tone.yml").exit_code == 0
+    after = workflows(tmp_path)
+    assert (len(after), after | before) == (5, after)
+    assert "config: evals/tone.yml" in after["evals-tone-release.yml"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [("--action", "acme/gate"), ("--raters", "ana"), ("--raters", "a@x.org,b@x.org")]
+)
+def test_a_refused_init_writes_nothing(init, tmp_path, arguments):
+    assert (init(*arguments).exit_code, list(tmp_path.iterdir())) == (2, [])
+
+
+def findings(repo, variables):
+    code, said = repo.gate(variables, "doctor", "--json", "-c", repo.folder / "gate.yml")
+    # The doctor's probes are invalid on purpose.
+    repo.server.violations[:] = [v for v in repo.server.violations if "required prop" not in v]
+    return code, {f["name"]: (f["status"], f["detail"]) for f in json.loads(said)["findings"]}
+
+
+def test_the_doctor_passes_a_sound_set_up_and_changes_nothing(git_repo, monkeypatch):
+    repo = git_repo
+    monkeypatch.chdir(repo.folder)
+    repo.gate({}, "init", "--github")
+    repo.commit("main")
+    refs = repo.github.git("for-each-ref")
+    code, found = findings(repo, repo.environment(repo.event("workflow_dispatch")))
+    assert (code, {status for status, _ in found.values()}, len(found)) == (0, {"ok"}, 8)
+    assert repo.github.git("for-each-ref") == refs
+    assert (repo.github.issues, repo.github.statuses, repo.github.reruns) == ({}, [], [])
+    assert findings(repo, {"GATE_SECRET": SECRET})[1]["permissions"][0] == "untested"
+
+
+def test_the_doctor_names_each_fault(git_repo):
+    repo = git_repo
+    repo.push()
+    repo.use_https()
+    repo.server.permissions |= {"contents": "read", "statuses": "read", "actions": "read"}
+    repo.github.has_issues = False
+    del repo.github.roles["cy"]
+    repo.variables["GATE_SECRET"] = "another" * 5
+    code, found = findings(repo, repo.environment(repo.event("workflow_dispatch")))
+    expected = {
+        "state": "does not open with this GATE_SECRET",
+        "push": "`contents: write`",
+        "permissions": "`statuses: write`, `actions: write`",
+        "collector": "has no collector",
+        "repository": "issues are switched off",
+        "raters": "cy cannot see",
+    }
+    assert (code, {name for name in found if found[name][0] == "fault"}) == (2, set(expected))
+    assert all(words in found[name][1] for name, words in expected.items())
