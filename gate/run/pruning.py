@@ -13,6 +13,7 @@ PRUNED = "(pruned)"
 
 def prune(project: Project, older_than: timedelta) -> list[str]:
     """The ids of the rounds that lost their text. An open round never does."""
+    from gate.run.ci.ledger import Ledger
     from gate.store.git import GitVault
 
     cutoff = project.clock() - older_than
@@ -30,8 +31,9 @@ def prune(project: Project, older_than: timedelta) -> list[str]:
         return [round.id for round in old]
 
     store = project.store()
-    ids = store.transact(work)
+    ids = store.transact(work) + store.pilots().transact(work)
     if isinstance(store.vault, GitVault):
+        Ledger(store.vault).forget(ids, cutoff)
         store.vault.forget_history()
     return ids
 

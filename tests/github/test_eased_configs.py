@@ -150,3 +150,10 @@ def test_the_collector_sends_no_secret_to_a_server_that_only_a_pull_request_name
     run = repo.configure().collect()
     assert (run.code, repo.server.strangers) == (0, [])
     assert "no config here has its backend" in run.log
+
+
+def test_a_link_to_an_easier_config_is_a_change(repo):
+    repo.configure("demo.yml", thresholds=EASIER).commit("main")
+    (repo.folder / "gate.yml").unlink()
+    (repo.folder / "gate.yml").symlink_to("demo.yml")
+    assert "[!WARNING]" in repo.pull().summary

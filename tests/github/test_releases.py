@@ -154,3 +154,13 @@ def test_plain_gate_run_in_a_step_is_finished_by_the_collector(repo):
     repo.finish()
     assert repo.gate(variables, *arguments)[0] == 0
     assert repo.github.statuses == []
+
+
+def test_a_pruned_round_keeps_its_verdict_and_asks_nobody_again(git_repo):
+    repo = git_repo
+    repo.write_outputs(outputs(40, bad=30)).push()
+    repo.finish()
+    config = ("-c", repo.folder / "gate.yml")
+    assert "1 round" in repo.gate({"GATE_SECRET": SECRET}, "prune", "--older-than", 0, *config)[1]
+    assert "was pruned" in repo.command(repo.issues[0], "dev", "/gate extend")
+    assert (repo.push().code, len(repo.issues), repo.github.reruns) == (1, 1, [])

@@ -18,7 +18,6 @@ from gate.github.client import ISSUES, GitHub
 from gate.github.resources import Comment, Issue
 from gate.http import HttpError
 from gate.model import Access, Pace, SetAside, Submission, Task
-from gate.model.rounds import PILOT_PREFIX
 from gate.report.templating import render
 
 ISSUE = "github/issue"
@@ -55,8 +54,6 @@ class GitHubBackend(Backend[GitHubSettings]):
 
     def open(self) -> Access:
         require_logins(self.brief.raters)
-        if self.brief.round.startswith(PILOT_PREFIX):
-            raise InputError("a pilot cannot use the github backend; give it sheets or web")
         issue = self._find()
         if not self._pages:
             return Access(issue.html_url) if issue else Access("", caveats=(f"{_COLLECTOR_WILL}.",))

@@ -29,7 +29,7 @@ async function seal(rater, answers) {
   const sealed = await subtle.encrypt({ name: "AES-GCM", iv, additionalData: utf8(binding) }, key, padded);
   const bytes = [...point, ...iv, ...new Uint8Array(sealed)];
   const data = btoa(bytes.map((byte) => String.fromCharCode(byte)).join(""));
-  return `My sealed ballot:\n\n\`\`\`\ngate-ballot:${binding}:${data}:end\n\`\`\``;
+  return `\`\`\`\ngate-ballot:${binding}:${data}:end\n\`\`\`\nMy sealed ballot.`;
 }
 
 function inParts(answers) {
@@ -51,13 +51,13 @@ function inParts(answers) {
 
 function ballotView(text, label, key) {
   const area = Gate.el("textarea", { class: "ballot", readonly: true, rows: 3, "aria-label": label }, text);
-  const said = Gate.el("span", { class: "soft", role: "status" });
+  const said = Gate.el("p", { class: "soft", role: "status" });
   const copy = () => navigator.clipboard.writeText(text).then(
-    () => "Copied.",
+    () => "Copied. Now paste it into a comment.",
     () => { area.select(); return "Press Ctrl+C or Cmd+C to copy it."; },
   ).then((words) => { said.textContent = words; });
   const button = Gate.button(`Copy ${label}`, key, copy, { class: "primary" });
-  return [area, Gate.el("div", { class: "actions" }, button, said)];
+  return [area, Gate.el("div", { class: "actions" }, button), said];
 }
 
 let rater, tasks;
@@ -79,6 +79,8 @@ Gate.start({
   save: (answer) => tasks.save(answer),
   previous: (id) => tasks.previous(id),
   async finish(box) {
+    // Someone who reads "You are done" closes the tab, and their answers never arrive.
+    box.parentElement.querySelector("h1").textContent = "Hand in your answers";
     const ballots = await Promise.all(inParts(tasks.answers()).map((part) => seal(rater, part)));
     if (!ballots.length) return;
     const isSplit = ballots.length > 1;
@@ -88,7 +90,7 @@ Gate.start({
         isSplit ? "each part of your ballot and post it as a comment of its own on " : "your ballot and post it as a comment on ",
         link, `, signed in as ${rater}. Your answers count once the gate replies there.`),
       ...ballots.flatMap((text, index) =>
-        ballotView(text, isSplit ? `part ${index + 1}` : "ballot", isSplit ? "" : "c")),
+        ballotView(text, isSplit ? `part ${index + 1}` : "ballot", isSplit ? "" : "C")),
       Gate.el("p", { class: "soft" }, "The ballot is sealed, so other raters cannot read it. Do not edit the comment."));
   },
 });

@@ -77,7 +77,8 @@ class Asker:
             return
         with suppress(GateError):
             # Re-running a job that failed although the round had passed could go on for ever.
-            is_blocked = bool(self.ask.round) and not is_green(self.project, self.ask)
+            history = self.project.store().history()
+            is_blocked = bool(self.ask.round) and not is_green(history, self.ask)
 
             def change(asks: Asks) -> None:
                 if not self.ask.round:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from gate.backends.github.backend import ISSUE
@@ -12,7 +12,7 @@ from gate.github import posts
 from gate.github.client import ISSUES, PULLS, GitHub
 from gate.github.job import Job
 from gate.github.resources import Comment
-from gate.model import Round
+from gate.model import Round, Summary
 from gate.run.ci import commands
 from gate.run.ci.gates import Gate, find_gates
 from gate.run.ci.ledger import Ask
@@ -55,7 +55,7 @@ class _Collector:
         github, gates, ballots = self.github, [], []
         for gate in found:
             with self._apart(gate.name):
-                if gate.project.store().history():
+                if gate.project.store().history() or gate.project.store().pilots().history():
                     gates.append(gate)
         if github and gates:
             with self._apart("comments"):
@@ -63,6 +63,7 @@ class _Collector:
         for gate in gates:
             with self._apart(gate.name):
                 self._take_further(gate)
+                self._carry_pilots(gate)
         for comment in ballots:
             if github and str(comment.thread) not in self.read_issues:
                 with self._apart(comment.html_url):
@@ -115,10 +116,20 @@ class _Collector:
         for id in sorted(gate.touched):
             with self._apart(f"{gate.name}, round {id}"):
                 self._step(gate, store.find(id))
+        history = store.history()
         for ask in gate.ledger.asks().values():
             if github and ask.round and not ask.is_closed:
                 with self._apart(f"{gate.name}, {ask.lineage}"):
-                    self._report(github, gate, ask)
+                    self._report(github, gate, ask, history)
+
+    def _carry_pilots(self, gate: Gate) -> None:
+        """`gate pilot` opens them, but only the Action can write to an issue."""
+        store = gate.project.store().pilots()
+        pilots = Gate(replace(gate.project, _store=store), gate.has_own_config)
+        for pilot in store.view(lambda rounds: [rounds.load(e.id) for e in rounds.history]):
+            if pilot.config.backend.type == "github" and not pilot.is_closed:
+                with self._apart(f"{gate.name}, {pilot.id}"):
+                    self._step(pilots, pilot)
 
     def _unsettled(self, gate: Gate) -> list[Ask]:
         history = {entry.id: entry for entry in gate.project.store().history()}
@@ -163,13 +174,14 @@ class _Collector:
             self.read_issues.add(round.memo.get(ISSUE, ""))
         stepper.step()
         self.result.notes += stepper.notices + notify(project, stepper.round)
-        self.result.rounds.append(
-            {"gate": gate.name, "round": round.id, "verdict": stepper.round.verdict}
-        )
+        if not round.is_pilot:
+            self.result.rounds.append(
+                {"gate": gate.name, "round": round.id, "verdict": stepper.round.verdict}
+            )
 
-    def _report(self, github: GitHub, gate: Gate, ask: Ask) -> None:
+    def _report(self, github: GitHub, gate: Gate, ask: Ask, history: list[Summary]) -> None:
         if ask.round in gate.touched:
             round = gate.project.store().find(ask.round)
             publish(gate.project_for(round), github, round, ask)
-        if ask.blocked_runs and is_green(gate.project, ask):
+        if ask.blocked_runs and is_green(history, ask):
             self.result.notes += rerun_blocked(github, gate.ledger, ask)

@@ -1,5 +1,6 @@
 """What a pull request's config is compared with, and what a release's is."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -56,7 +57,8 @@ class _BaseFiles:
         self.top = Path(git(project.folder, "rev-parse", "--show-toplevel")).resolve()
 
     def read(self, name: str) -> bytes | None:
-        path = (self.project.folder / name).resolve()
+        # A link is not followed, or it could point the comparison at an easier config.
+        path = Path(os.path.normpath((self.project.folder / name).absolute()))
         if not path.is_relative_to(self.top):
             return None
         return self.github.file(path.relative_to(self.top).as_posix(), self.base)

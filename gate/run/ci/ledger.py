@@ -1,6 +1,6 @@
 """Which commit of each pull request, branch and tag is waiting for which round."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
@@ -103,6 +103,16 @@ class Ledger:
                 change(latest)
 
         self.update(work)
+
+    def forget(self, rounds: Collection[str], before: datetime) -> None:
+        """Drops the old asks of these rounds. A later run enters its own again."""
+
+        def change(asks: Asks) -> None:
+            for ask in list(asks.values()):
+                if ask.round in (*rounds, "") and ask.since <= before and not ask.doubts:
+                    del asks[ask.lineage]
+
+        self.update(change)
 
     def _read(self, blobs: Blobs) -> Asks:
         data = blobs.read(_NAME)

@@ -1,5 +1,7 @@
 """The comment and the commit status."""
 
+from collections.abc import Sequence
+
 from gate.backends.github.backend import ISSUE
 from gate.errors import GateError
 from gate.github.client import ISSUES, PULLS, GitHub
@@ -64,8 +66,7 @@ def publish_error(github: GitHub, gate: str, ask: Ask, markdown: str, text: str)
     return faults
 
 
-def is_green(project: Project, ask: Ask) -> bool:
-    history = project.store().history()
+def is_green(history: Sequence[Summary], ask: Ask) -> bool:
     has_passed = any(e.id == ask.round and e.verdict.exit_code == 0 for e in history)
     return has_passed and not ask.unaccepted
 
@@ -74,7 +75,7 @@ def _blocked_twin(project: Project, github: GitHub, asks: Asks, ask: Ask) -> int
     """A status belongs to a commit, which two pull requests with other bases can share."""
     for other in asks.values() if ask.is_pull else ():
         is_twin = other.is_pull and other.commit == ask.commit and other.lineage != ask.lineage
-        is_blocked = is_twin and not is_green(project, other)
+        is_blocked = is_twin and not is_green(project.store().history(), other)
         if is_blocked and other.pull and github.pull(other.pull).state == "open":
             return other.pull
     return None
