@@ -82,8 +82,12 @@ def _fetch_as(slice: Slice, pool: Pool, rows: Sequence[int]) -> list[Item]:
 
 
 def _least_sure(scores: NDArray[np.float64], count: int) -> Rows:
-    """The scores nearest the middle of the judge's range."""
+    """The scores nearest the middle of the judge's range.
+
+    Among equals, the lowest and then the last in the draw, which would not be rated anyway.
+    """
     if not count or np.isnan(scores).all():
         return np.empty(0, dtype=np.intp)
     middle = (np.nanmin(scores) + np.nanmax(scores)) / 2
-    return np.argsort(np.abs(scores - middle), kind="stable")[:count]
+    distances = np.abs(scores - middle)
+    return np.lexsort((-np.arange(len(scores)), scores, distances))[:count]
