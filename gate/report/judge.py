@@ -118,8 +118,9 @@ def _saving(saving: Saving | None) -> Iterator[str]:
         yield f"items, and {'given a' if alone.passes else 'given no'} pass."
     else:
         yield "items."
-    if alone.items != helped.items and alone.handed_out == helped.handed_out:
-        yield f"Either way, raters are handed {at_least}{helped.handed_out:,.0f}."
+    if (helped.handed_out, alone.handed_out) != (helped.items, alone.items):
+        yield f"Work goes out in batches, so raters get {helped.handed_out:,.0f} with the judge"
+        yield f"and {at_least}{alone.handed_out:,.0f} without."
 
 
 def _average(need: Need) -> str:
@@ -163,6 +164,7 @@ def _reading(report: JudgeReport) -> Iterator[str]:
         yield "Its scores seem to run the wrong way: higher should mean better."
     if found.pass_from is not None:
         yield f"Here a score of {found.pass_from:.3g} or more is read as {good}."
+        yield "Numbers are cut so that the judge marks down about as many items as people did."
     elif found.scored:
         yield "It gave all of these items the same vote."
     if 0 < found.failures < _FEW_FAILURES:

@@ -1,0 +1,131 @@
+"""A judge in real rounds, through the sheets."""
+
+import pytest
+
+from gate.model import Slice
+from tests.saving.helpers import JUDGED, judged, words
+from tests.support.release import Release, careful
+
+
+def finished(folder, rows, **settings):
+    folder.mkdir(exist_ok=True)
+    release = Release(folder).configure(**settings).write_outputs(rows)
+    return release, release.finish()
+
+
+def rate_items(report):
+    return next(check for check in report.checks if check.name == "pass_rate").figures["items"]
+
+
+def test_the_judge_saves_ratings_and_claims_no_more_than_it_saved(tmp_path):
+    """The same outputs give the same draw, so a round without the judge is the real alternative."""
+    claimed, spent = [], []
+    for version in range(6):
+        rows = judged(version=f" v{version}")
+        release, helped = finished(tmp_path / f"with{version}", rows, outputs=JUDGED)
+        _, alone = finished(tmp_path / f"without{version}", rows)
+        saving = release.gate("judge", "--json").json["saving"]
+        assert saving["with_judge"]["items"] == rate_items(helped)
+        if saving["is_at_least"]:
+            assert "The ratings end before that" in words(release.gate("judge"))
+            assert alone.verdict != "pass" or saving["without_judge"]["items"] <= rate_items(alone)
+        else:
+            assert saving["without_judge"]["items"] == rate_items(alone)
+        assert saving["ratings"] <= alone.ratings.spent - helped.ratings.spent
+        claimed.append(saving["ratings"])
+        spent.append((helped.ratings.spent, alone.ratings.spent))
+    with_judge, without = map(sum, zip(*spent, strict=True))
+    assert with_judge < 0.85 * without
+    assert sum(claimed) > 0
+
+
+def test_stopping_sooner_within_one_batch_is_not_called_a_saving(tmp_path):
+    rows = [row | {"grade": n} for n, row in enumerate(judged(bad=0))]
+    release, _ = finished(tmp_path, rows, outputs=JUDGED)
+    saving = release.gate("judge", "--json").json["saving"]
+    assert saving["with_judge"]["items"] != saving["without_judge"]["items"]
+    assert saving["ratings"] == 0
+    text = words(release.gate("judge"))
+    assert "It saved no ratings." in text
+    assert "People found no failures" in text
+
+
+def test_raters_never_see_the_score(release):
+    rows = judged(good_score=0.918273, bad_score=0.102938)
+    release.configure(outputs=JUDGED, sample={"doubtful": 5}).write_outputs(rows)
+    status = release.gate("run", "--wait", "0").stdout
+    handed = [path.read_text() for path in release.folder.glob("sheets/**/*") if path.is_file()]
+    assert len(handed) > 3
+    for text in [status, *handed]:
+        assert not any(secret in text for secret in ("918273", "102938", "grade", "doubtful"))
+    refusal = release.gate("judge")
+    assert (refusal.code, "still open" in refusal.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [(True, False), ("PASS", "fail"), ("C", "I"), ("great", "awful"), ("4/5", "1/5")],
+)
+def test_booleans_and_labels_do_as_well_as_numbers(tmp_path, good, bad):
+    numbers, _ = finished(tmp_path / "numbers", judged(), outputs=JUDGED)
+    labels, _ = finished(
+        tmp_path / "labels", judged(good_score=good, bad_score=bad), outputs=JUDGED
+    )
+    expected, found = (release.gate("judge", "--json").json for release in (numbers, labels))
+    assert found["saving"] == expected["saving"]
+    assert (found["ranking"], found["judge"]["same_vote"], found["missed"]) == (1, 1, [])
+
+
+def test_items_without_a_score_are_rated_and_counted_apart(tmp_path):
+    rows = judged(bad=18)
+    for row in rows[::3]:
+        del row["grade"]
+    release, report = finished(tmp_path, rows, outputs=JUDGED)
+    found = release.gate("judge", "--json").json
+    rated = {row["input"] for row in release.rows() if "attention" not in row["output"]}
+    unscored = sum(row["input"] in rated for row in rows[::3])
+    assert report.verdict == "pass"
+    assert (found["unscored"], found["scored"]) == (unscored, len(rated) - unscored)
+    assert unscored > 5
+
+
+def test_a_judge_that_passes_everything_cannot_pass_a_bad_release(tmp_path):
+    rows = judged(bad=200, good_score=True, bad_score=True)
+    rows[-1]["grade"] = False
+    release, report = finished(tmp_path, rows, outputs=JUDGED)
+    found = release.gate("judge", "--json").json
+    assert report.verdict == "fail"
+    assert len(found["missed"]) == found["failures"] > 5
+    assert {line.id for line in report.failed} <= {miss["id"] for miss in found["missed"]}
+    assert found["saving"]["ratings"] == 0
+
+
+def test_doubtful_items_are_reported_apart_and_decide_nothing(tmp_path):
+    rows = judged(2000, bad=10, bad_score=0.5)
+    rows[-1]["grade"] = 0.1
+    _, plain = finished(tmp_path / "plain", rows, outputs=JUDGED)
+    release, report = finished(tmp_path / "doubt", rows, outputs=JUDGED, sample={"doubtful": 10})
+    slices = {line.name: line for line in report.slices}
+    assert (slices[Slice.DOUBTFUL].items, slices[Slice.DOUBTFUL].failed) == (10, 10)
+    assert report.verdict == plain.verdict == "pass"
+    assert [c for c in report.checks if c.name != "rater_checks"] == [
+        c for c in plain.checks if c.name != "rater_checks"
+    ]
+    assert "Judge unsure" in release.gate("status").stdout
+
+
+def test_a_verdict_does_not_wait_for_doubtful_items(release):
+    rows = judged(2000, bad=10, bad_score=0.5)
+    rows[-1]["grade"] = 0.1
+    release.configure(outputs=JUDGED, sample={"doubtful": 10}).write_outputs(rows)
+    report = release.finish(lambda r, row: None if "bad" in row["output"] else careful(r, row))
+    assert report.verdict == "pass"
+
+
+def test_a_judge_with_few_levels_still_brings_new_items_to_light(release):
+    rows = judged(2000, bad=400, good_score=True, bad_score=False)
+    release.configure(outputs=JUDGED, sample={"doubtful": 10}).write_outputs(rows).look()
+    items = release.round().draw.items
+    doubtful = {item.id: item.judge for item in items if item.slice == Slice.DOUBTFUL}
+    assert list(doubtful.values()) == [0] * 10
+    assert doubtful.keys().isdisjoint(item.id for item in items if item.slice == Slice.RANDOM)
