@@ -44,6 +44,8 @@ class Repository:
         self.git("init", "-q", "--template=", "--bare", "-b", "main", bare)
         self.git("init", "-q", "--template=", "-b", "main")
         self.git("remote", "add", "origin", bare)
+        # Sharing the checkout's objects makes a push as cheap as writing a ref.
+        (bare / "objects/info/alternates").write_text(f"{self.folder / '.git/objects'}\n")
         self.github = FakeGitHub(bare)
         self.server = Server(self.github)
         self.remote, self.counter, self.answered = bare, itertools.count(1), set()
@@ -54,7 +56,7 @@ class Repository:
 
     def git(self, *arguments):
         identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"]
-        command = ["git", *identity, *map(str, arguments)]
+        command = ["git", "-c", "maintenance.auto=false", *identity, *map(str, arguments)]
         return subprocess.check_output(command, cwd=self.folder, text=True).strip()
 
     def configure(self, file="gate.yml", **settings):
@@ -68,8 +70,9 @@ class Repository:
     def commit(self, branch):
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", f"Change {next(self.counter)}")
-        self.git("push", "-qf", self.remote, f"HEAD:refs/heads/{branch}")
-        return self.git("rev-parse", "HEAD")
+        commit = (self.folder / ".git/refs/heads/main").read_text()
+        (self.remote / "refs/heads" / branch).write_text(commit)
+        return commit.strip()
 
     def event(self, name, ref="refs/heads/main", commit="0" * 40, **payload):
         payload["repository"] = {"full_name": REPOSITORY, "private": self.github.is_private}

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.github import description
 from tests.github.act import ACTION, ROOT, Act, in_namespace, tool
 from tests.github.rating import rate_in_browser
 from tests.support.release import outputs
@@ -94,3 +95,12 @@ def test_actionlint_and_zizmor_find_nothing(tmp_path):
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_description_catches_a_made_up_field_and_a_wrong_value():
+    tool(description.FILE.name)
+    spec = description.load()
+    assert spec.request_faults("POST", "/statuses/{sha}", {}, {"state": "green"})
+    assert spec.request_faults("GET", "/issues", {"order": "new"}, None)
+    assert spec.reply("GET", "/actions/artifacts/{artifact_id}", 200, {"is_expired": True})[1]
+    assert spec.reply("GET", "/actions/artifacts/{artifact_id}", 200, {"expired": True})[1] == []

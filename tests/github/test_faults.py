@@ -211,3 +211,10 @@ def test_a_repository_that_turns_public_gets_no_more_pages_and_no_text(repo):
     log = repo.command(1, "max", "/gate override anyway") + repo.reports(1)[0]
     assert "withheld" in log
     assert not re.search("bad answer|private note", log + run.log)
+
+
+def test_an_earlier_commits_pass_does_not_hide_a_broken_config(repo):
+    repo.pull()
+    broken = repo.configure(timeout="soon").pull(1)
+    repo.configure().finish()
+    assert_blocked_and_told(repo, broken, 2, "timeout")

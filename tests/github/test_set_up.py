@@ -59,8 +59,7 @@ def test_a_refused_init_writes_nothing(init, tmp_path, arguments):
 
 def findings(repo, variables):
     code, said = repo.gate(variables, "doctor", "--json", "-c", repo.folder / "gate.yml")
-    # The doctor's probes are invalid on purpose.
-    repo.server.violations[:] = [v for v in repo.server.violations if "required prop" not in v]
+    repo.server.excuse_probes()
     return code, {f["name"]: (f["status"], f["detail"]) for f in json.loads(said)["findings"]}
 
 

@@ -50,6 +50,7 @@ class _Collector:
     def __init__(self, github: GitHub | None) -> None:
         self.github, self.result = github, Collection()
         self.read_issues: set[str] = set()
+        self.heads: dict[str, str] = {}
 
     def run(self, found: Sequence[Gate]) -> Collection:
         github, gates, ballots = self.github, [], []
@@ -110,8 +111,11 @@ class _Collector:
         for ask in self._unsettled(gate) if github else ():
             with self._apart(f"{gate.name}, {ask.lineage}"):
                 gate.touched.add(ask.round)
-                if github and ask.is_pull and ask.pull and github.pull(ask.pull).state != "open":
-                    self._leave(gate, ask)
+                if github and ask.is_pull and ask.pull:
+                    pull = github.pull(ask.pull)
+                    self.heads[ask.lineage] = pull.head.sha
+                    if pull.state != "open":
+                        self._leave(gate, ask)
         gate.touched |= {entry.id for entry in store.history() if entry.is_open}
         for id in sorted(gate.touched):
             with self._apart(f"{gate.name}, round {id}"):
@@ -182,6 +186,7 @@ class _Collector:
     def _report(self, github: GitHub, gate: Gate, ask: Ask, history: list[Summary]) -> None:
         if ask.round in gate.touched:
             round = gate.project.store().find(ask.round)
-            publish(gate.project_for(round), github, round, ask)
+            is_head = self.heads.get(ask.lineage, ask.commit) == ask.commit
+            publish(gate.project_for(round), github, round, ask, is_head)
         if ask.blocked_runs and is_green(history, ask):
             self.result.notes += rerun_blocked(github, gate.ledger, ask)

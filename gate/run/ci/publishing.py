@@ -21,8 +21,10 @@ def in_short(ask: Ask, round: Round | Summary) -> str:
     return f"{round.id} {round.verdict} {round.decided_at} {len(ask.unaccepted)}"
 
 
-def publish(project: Project, github: GitHub, round: Round, ask: Ask) -> Presented:
-    """Writes only what differs from what GitHub shows."""
+def publish(
+    project: Project, github: GitHub, round: Round, ask: Ask, is_head: bool = True
+) -> Presented:
+    """Writes only what differs from what GitHub shows. The comment is left to the head commit."""
     ledger, gate = Ledger(project.store().vault), round.config.name
     asks, presented = ledger.asks(), present(project, round, ask)
     url, has_written = ask.url, False
@@ -33,7 +35,7 @@ def publish(project: Project, github: GitHub, round: Round, ask: Ask) -> Present
     else:
         thread = int(round.memo.get(ISSUE, 0))
         words, needs = marker("report", gate, ask.lineage), ISSUES
-    if thread:
+    if thread and is_head:
         comment, has_written = keep_comment(github, thread, words, presented.markdown, needs)
         url = comment.html_url
 

@@ -1,0 +1,48 @@
+import pytest
+
+from tests.github.rating import careful, outputs_of
+from tests.support.release import outputs
+from tests.web.hosts import TOKEN, Host
+
+
+@pytest.fixture
+def host(git_repo):
+    repo = git_repo
+    (folder := repo.root / "server").mkdir()
+    host = Host(folder)
+    repo.variables["GATE_SERVER_TOKEN"] = TOKEN
+    repo.configure(backend={"type": "web", "url": host.address}).commit("main")
+    yield host
+    host.server.stop()
+
+
+def test_the_collector_finishes_a_round_on_a_shared_server_and_withholds_its_text(git_repo, host):
+    repo = git_repo
+    repo.github.is_private = False
+    run = repo.write_outputs(outputs(40, bad=30)).pull()
+    round, raters = run.report["round"], {name: host.rater(name) for name in ("ana", "ben", "cy")}
+    for _ in range(10):
+        for name, rater in raters.items():
+            while task := rater.next(round)["task"]:
+                rater.send(task["id"], careful(name, outputs_of(task)[0]), round, note="private")
+        if "fail" in (collected := repo.collect().log):
+            break
+    assert (repo.github.status(run.commit)["state"], repo.issues) == ("failure", [])
+    everything = (
+        collected + repo.again(run).log + run.summary + str(run.report) + repo.reports(1)[0]
+    )
+    assert "withheld" in everything
+    assert ("bad answer" in everything, "private" in everything) == (False, False)
+
+
+def test_the_doctor_tries_the_servers_token(git_repo, host):
+    repo = git_repo
+
+    def backend_line():
+        log = repo.start(repo.event("workflow_dispatch"), command="doctor").log
+        repo.server.excuse_probes()
+        return next(line for line in log.splitlines() if " backend " in line)
+
+    assert backend_line().startswith("ok")
+    repo.variables["GATE_SERVER_TOKEN"] = "another-token-of-the-same-length"
+    assert "GATE_SERVER_TOKEN" in backend_line()
