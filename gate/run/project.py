@@ -12,6 +12,7 @@ from gate.backends import Backend, Surroundings
 from gate.backends.registry import backend_class
 from gate.config import Config
 from gate.config.parse import parse_config
+from gate.config.web import WebSettings
 from gate.errors import InputError
 from gate.files.text import read_text
 from gate.model import Brief, Origin, Round
@@ -64,7 +65,8 @@ class Project:
     def may_read(self, round: Round) -> bool:
         """A stored round may name a server that this config does not; no secret is sent there."""
         stored = round.config.backend
-        return stored == self.config.backend or stored.type in ("sheets", "github")
+        is_local_page = isinstance(stored, WebSettings) and not stored.url
+        return stored == self.config.backend or stored.type in ("sheets", "github") or is_local_page
 
 
 def brief(round: Round) -> Brief:
