@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 MAX_RENDERED = 200_000
-"""Longer text is shown as it is."""
+MAX_NESTING = 20
+"""Text that is longer, or nested more deeply, is shown as it is."""
 
 Node = str | list[Any]
 """Text, or [tag, attributes, *children]."""
@@ -19,7 +20,10 @@ def text_data(text: str) -> dict[str, Any]:
     """The text, with its tree unless that would add nothing or hide something."""
     if len(text) > MAX_RENDERED or text.lstrip().startswith(("{", "[{", '["', "<")):
         return {"raw": text}
-    tree = _tree(_parser().parse(text))
+    tokens = _parser().parse(text)
+    if any(inner.level > MAX_NESTING for token in tokens for inner in token.children or ()):
+        return {"raw": text}
+    tree = _tree(tokens)
     is_plain = tree == [["p", {}, text]]
     hides_something = _letters(_words(tree)) < _letters([text])
     return {"raw": text} if is_plain or hides_something else {"raw": text, "tree": tree}

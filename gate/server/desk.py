@@ -1,5 +1,6 @@
 """One rater's side of the database, for the length of one transaction."""
 
+import math
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any, Literal
@@ -15,6 +16,8 @@ from gate.rules.consensus import is_split
 LEASE_SECONDS = 60
 RELOAD_SECONDS = 5
 """What is left of a lease when its tab closes, in case the page is only being reloaded."""
+MOST_COUNTED = 300
+"""Counting all that is left of a very large round would take most of each request."""
 
 _OPEN_TO_RATER = """FROM tasks WHERE round = :round AND need > 0 AND instr(raters, :listed)
     AND NOT EXISTS (SELECT 1 FROM answers WHERE round = :round AND task = id AND rater = :rater)"""
@@ -30,6 +33,7 @@ class View:
     state: Literal["rating", "waiting", "closed"]
     done: int
     left: int = 0
+    has_more: bool = False
     task: tuple[str, Card] | None = None
     another: str | None = None
     """A gate with another round that has work for the rater."""
@@ -96,8 +100,7 @@ class Desk:
         if card.second_look:
             # Agreement is measured on first answers, which must not follow what others said.
             self._run("UPDATE answers SET is_locked = 1 WHERE round = :round AND rater = :rater")
-        left = self._one(f"SELECT count(*) {_OPEN_TO_RATER}")
-        return View("rating", self.done, left, (task, card))
+        return View("rating", self.done, *self._share_left(), task=(task, card))
 
     def hold(self, task: str, is_leaving: bool) -> None:
         """Renews a lease once it is half gone, or cuts it short."""
@@ -147,6 +150,18 @@ class Desk:
             return None
         answer = Answer.model_validate_json(text)
         return answer, self._card(answer.task)
+
+    def _share_left(self) -> tuple[int, bool]:
+        """The rater's share of the open work among those who have begun, and if there is more."""
+        tasks, needed = self._sql.execute(
+            f"SELECT count(*), sum(need) FROM (SELECT need {_OPEN_TO_RATER} LIMIT {MOST_COUNTED})",
+            self._values,
+        ).fetchone()
+        at_work = self._one(
+            """SELECT count(*) FROM seats WHERE round = :round
+            AND EXISTS (SELECT 1 FROM leases WHERE round = :round AND rater = seats.rater)"""
+        )
+        return min(tasks, math.ceil(needed / at_work)), tasks == MOST_COUNTED
 
     def _note_any_split(self, task: str) -> None:
         rows = self._sql.execute(

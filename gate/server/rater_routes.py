@@ -117,6 +117,6 @@ def _view_data(view: View) -> Json:
         "task": view.task and _task_data(*view.task),
         "done": view.done,
         "left": view.left,
-        "isEstimate": True,
+        "leftIs": "at least" if view.has_more else "about",
         "another": view.another,
     }

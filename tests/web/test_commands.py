@@ -156,3 +156,10 @@ def test_a_run_moves_to_a_free_port_when_the_usual_one_is_taken(host):
 def test_links_name_the_machine_when_it_listens_everywhere():
     assert address_of("0.0.0.0", 80) == f"http://{socket.gethostname()}:80"
     assert address_of("::1", 80) == "http://[::1]:80"
+
+
+def test_ratings_on_the_page_outlast_a_change_of_backend(release, host):
+    release.configure(backend="web").look()
+    rate_carefully(host.rater("ana"), limit=4)
+    release.configure(backend="sheets").look()
+    assert len(release.round().ratings) == 4

@@ -43,7 +43,8 @@ def test_a_list_keeps_its_own_numbers():
     assert [item[1] for item in tree[2:]] == [{"value": "1"}, {"value": "7"}]
 
 
-def test_very_long_text_is_not_parsed():
+def test_very_long_or_deep_text_is_not_rendered():
+    assert "tree" not in text_data("*a " * 2000 + "b* " * 2000)
     assert "tree" not in text_data("**a** " * (MAX_RENDERED // 5))
 
 

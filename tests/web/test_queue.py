@@ -19,6 +19,11 @@ def test_a_task_is_leased_to_as_many_as_it_needs(host, team):
     assert [rater.task() for rater in team * 2] == ["t1", "t1", "t2"] * 2
 
 
+def test_what_is_left_is_a_raters_share_among_those_who_have_begun(host, team):
+    host.open([a_task(n) for n in range(30)])
+    assert [rater.next()["left"] for rater in team] == [30, 30, 20]
+
+
 def test_an_absent_rater_stalls_nobody_and_their_late_answer_is_kept(host, team):
     ana, ben, _ = team
     backend = host.open([a_task(1, wanted=1)])

@@ -68,6 +68,7 @@ class Database:
             self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         sql.execute("PRAGMA synchronous = FULL")
+        sql.execute("PRAGMA secure_delete = ON")
         return sql
 
     def _require_our_format(self, sql: sqlite3.Connection) -> None:

@@ -1,10 +1,10 @@
 """The gate's side of the server's database: rounds and tasks go in, ratings come out."""
 
-import json
 from datetime import UTC, datetime
 from functools import lru_cache
 from sqlite3 import Connection
 
+import orjson
 from pydantic import TypeAdapter
 
 from gate.backends.web.database import Database
@@ -59,7 +59,7 @@ class Queue:
                 rater=names.get(rater, rater),
                 place=f"{rater}/{task}",
                 at=datetime.fromtimestamp(at, UTC),
-                **json.loads(answer),
+                **orjson.loads(answer),
             )
             for task, rater, answer, at in rows
         ]
@@ -73,10 +73,7 @@ class Queue:
 
     def ensure(self, round: str, asks: Asks) -> Missing:
         """Changes nothing while any task's card is missing."""
-        rows = {
-            (ask.id, ask.position, listed(*map(str.casefold, ask.raters)), ask.wanted)
-            for ask in asks.tasks
-        }
+        rows = {(ask.id, ask.position, listed(*ask.raters), ask.wanted) for ask in asks.tasks}
         with self.database.transaction() as sql:
             brief = brief_of(sql, round)
             held = {id for (id,) in sql.execute("SELECT task FROM cards WHERE round = ?", [round])}
@@ -112,7 +109,7 @@ class Queue:
 
 def listed(*raters: str) -> str:
     """Names in a form where SQL's instr finds one among many."""
-    return "\n".join(["", *raters, ""])
+    return "\n".join(["", *raters, ""]).casefold()
 
 
 def brief_of(sql: Connection, round: str) -> Brief:

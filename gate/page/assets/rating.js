@@ -65,8 +65,8 @@ class Sitting {
   }
 
   async proceed() {
-    const { task, done, left, isEstimate } = this.view;
-    const remaining = task ? ` · ${isEstimate && left > 1 ? "about " : ""}${left} to go` : "";
+    const { task, done, left, leftIs } = this.view;
+    const remaining = task ? ` · ${leftIs && left > 1 ? `${leftIs} ` : ""}${left} to go` : "";
     this.shell.showProgress(done, done + left, `${done} done${remaining}`);
     if (!task) return this.finish(this.view.state);
     if (!this.stint.overrun) return this.rate(task);

@@ -2,7 +2,8 @@
 //
 //   async open(ui)      -> {brief, rater, newcomer}. `await ui.choose(title, labels)` gives an index;
 //                          `ui.say(title, text)` shows a message.
-//   async next()        -> a view: {task: {id, card} or null, state, done, left, isEstimate, notice}.
+//   async next()        -> a view: {task: {id, card} or null, state, done, left, leftIs, notice}.
+//                          `leftIs`, such as "about", stands before a count that is not exact.
 //                          Without a task, state is "done", "closed" or "waiting", which asks again.
 //   async save(answer)  -> the next view. An answer is {task, answers, note, skipped, unclear,
 //                          seconds}, and replaces any earlier one to its task. It may come twice.
