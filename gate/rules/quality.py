@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gate.model import Item, RaterRecord, Rating, Round, Slice, Standing
 from gate.rules.identity import chance
@@ -31,7 +32,12 @@ class Vetting:
         self._gold_misses, self._check_misses = gold.count(False), checks.count(False)
         self._skips = sum(rating.vote is None for rating in attempts.values())
         self.record = RaterRecord(
-            self._standing(gold), len(gold), sum(gold), len(checks), sum(checks), self._skips
+            self._standing(gold, checks),
+            len(gold),
+            sum(gold),
+            len(checks),
+            sum(checks),
+            self._skips,
         )
 
     def owed(self, ahead: float = 0) -> list[Owed]:
@@ -66,9 +72,11 @@ class Vetting:
     def _caught_a_bad_one(self) -> bool:
         return any(self._results([p for p in self._round.draw.probes if not p.expected]))
 
-    def _standing(self, gold: Sequence[bool]) -> Standing:
+    def _standing(self, gold: Sequence[bool], checks: Sequence[bool]) -> Standing:
         accuracy = self._round.config.quality.min_gold_accuracy
-        if self._check_misses > MISSES_ALLOWED or is_shown_below(accuracy, gold):
+        # In a long round even a careful person slips twice, so misses far apart count as gold does.
+        missed_twice = (False, False) in pairwise(checks) or checks[:3].count(False) > 1
+        if missed_twice or is_shown_below(accuracy, gold) or is_shown_below(accuracy, checks):
             return Standing.SET_ASIDE
         if self._skips > SKIPS_ALLOWED and not self._caught_a_bad_one():
             return Standing.SET_ASIDE

@@ -25,7 +25,7 @@ def plan_work(tally: Tally, positions: Iterable[int]) -> Work:
             for need in tally.needs[item.key]:
                 planner.add(item, position, need)
     planner.add_probes()
-    return planner.affordable()
+    return planner.work()
 
 
 class _Planner:
@@ -69,24 +69,37 @@ class _Planner:
         for probe, positions, names in owing.values():
             self.add(probe, min(positions), Need(names, len(names)))
 
-    def affordable(self) -> Work:
-        round, work = self.round, Work()
-        left = round.config.cost.max_ratings
-        if left is not None:
-            # A sheet cannot be taken back, so every task on one is as good as spent.
-            fresh = sum(not rating.reused_from for rating in self.panel.ratings)
-            left -= fresh if self.panel.is_queue else len(round.issued)
-        for task in sorted(self.tasks.values(), key=lambda task: task.position):
-            is_new = task.id not in round.issued
-            if left is not None and (is_new or self.panel.is_queue):
-                if left <= 0:
-                    continue
-                task.wanted = min(task.wanted, left)
-                left -= task.wanted
-            work.tasks.append(task)
-            if is_new:
-                work.issued[task.id] = self.records[task.id]
-        return work
+    def work(self) -> Work:
+        tasks = sorted(self.tasks.values(), key=lambda task: task.position)
+        if (cap := self.round.config.cost.max_ratings) is not None:
+            tasks = (
+                self._cap_queue(tasks, cap) if self.panel.is_queue else self._cap_batch(tasks, cap)
+            )
+        return Work(
+            tasks, {t.id: self.records[t.id] for t in tasks if t.id not in self.round.issued}
+        )
+
+    def _cap_queue(self, tasks: list[Task], cap: int) -> list[Task]:
+        left = cap - sum(not rating.reused_from for rating in self.panel.ratings)
+        for task in tasks:
+            task.wanted = min(task.wanted, left)
+            left -= task.wanted
+        return [task for task in tasks if task.wanted > 0]
+
+    def _cap_batch(self, tasks: list[Task], cap: int) -> list[Task]:
+        """A sheet cannot be taken back, so every task on one is as good as spent."""
+        issued = self.round.issued
+        left = max(cap - len(issued), 0)
+        new = [task for task in tasks if task.id not in issued]
+        if len(new) > left:
+            # Items that are under way come first, and some money is kept for their tie-breaks.
+            begun = {task.key for task in issued.values()}
+            urgent = [task for task in new if self.records[task.id].key in begun]
+            later = [task for task in new if self.records[task.id].key not in begun]
+            spare = max(left - len(urgent), 0) if len(new) == len(tasks) else 0
+            new = urgent[:left] + later[: spare - spare // 10]
+        chosen = {task.id for task in new}
+        return [task for task in tasks if task.id in issued or task.id in chosen]
 
     def _card(self, item: Item, rater: str | None, second_look: bool) -> Card:
         outputs: tuple[str, ...] = (item.output,)
