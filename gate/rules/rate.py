@@ -84,7 +84,9 @@ class _Test:
             return self._horizon_after([result.low for result in results[:ready]])
         # When only tie-breaks are out and they cannot be enough, the next batch goes with them.
         highs = [result.high for result in results]
-        if all(result.disputed for result in results if result.waiting) and not self._walk(highs):
+        lows = [result.low for result in results]
+        are_tie_breaks = all(result.disputed for result in results if result.waiting)
+        if are_tie_breaks and not self._walk(highs) and not self._walk(lows):
             return self._horizon_after(highs)
         return 0
 
