@@ -45,8 +45,10 @@ def fixed_sample() -> Peer:
 
 
 def ppi(real: Ratings, runs: int) -> Peer:
-    """At the smallest multiple of 10 items that turns out to have the power."""
-    items = next(n for n in count(50, 10) if _ppi_passes(real, TARGET, n, runs).mean >= POWER)
+    """At the smallest even number of items that turns out to have the power."""
+    items = 60
+    while (power := _ppi_passes(real, TARGET, items, runs).mean) < POWER:
+        items += 10 if power < POWER - 0.07 else 2
     return Peer(items, [_ppi_passes(real, rate, items, runs) for rate in CHECKED_RATES])
 
 

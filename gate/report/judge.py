@@ -124,7 +124,7 @@ def _saving(saving: Saving | None) -> Iterator[str]:
 
 
 def _average(need: Need) -> str:
-    return f"{counted(need.ratings, 'rating')} and a {need.passes:.0%} chance of a pass"
+    return f"{counted(need.ratings, 'rating')} ({need.passes:.0%} of rounds pass)"
 
 
 def _table(report: JudgeReport) -> list[str]:
@@ -162,11 +162,11 @@ def _reading(report: JudgeReport) -> Iterator[str]:
         yield "time; a coin would manage 50%."
     if found.ranking is not None and found.ranking < 0.4 and found.failures >= _FEW_FAILURES:
         yield "Its scores seem to run the wrong way: higher should mean better."
-    if found.pass_from is not None:
-        yield f"Here a score of {found.pass_from:.3g} or more is read as {good}."
-        yield "Numbers are cut so that the judge marks down about as many items as people did."
-    elif found.scored:
-        yield "It gave all of these items the same vote."
+    if found.is_cut and found.pass_from is not None:
+        yield f"Here a score of {found.pass_from:.3g} or more is read as {good}, so that the judge"
+        yield "marks down about as many items as people did."
+    elif found.is_cut:
+        yield f"It gave all of these items the same score, which is read as {good}."
     if 0 < found.failures < _FEW_FAILURES:
         yield "People marked so few items down that these figures are rough."
     if found.unscored:

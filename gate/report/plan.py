@@ -6,7 +6,7 @@ from textwrap import fill
 from typing import Any
 
 from gate.model import Pace
-from gate.report.checks import counted
+from gate.report.checks import counted, decimal
 from gate.report.grid import grid
 from gate.rules.assumptions import DEFAULT_HOURLY_PAY, Basis, Figure
 from gate.rules.design import fewest_to_pass
@@ -42,6 +42,7 @@ def plan_json(plan: Plan, notices: Sequence[str]) -> dict[str, Any]:
             "split_rate": asdict(assumed.split_rate),
             "tie_rate": assumed.tie_rate and asdict(assumed.tie_rate),
             "judge": judge if config.outputs.fields.judge else None,
+            "poor_alpha": assumed.poor_alpha,
         },
         "notices": list(notices),
     }
@@ -88,6 +89,9 @@ def _limits(plan: Plan) -> Iterator[str]:
     if affordable < (fewest := fewest_to_pass(config, workload.sizes.pool)):
         setting = "cost.cap" if affordable < workload.limits.most else "sample.max_items"
         yield f"A pass takes at least {fewest:,} random items, so raise {setting}."
+    if (alpha := plan.assumptions.poor_alpha) is not None:
+        yield f"Raters' agreement so far (alpha {decimal(alpha)}) is below min_agreement, so rounds"
+        yield "may take more items and pass less often than this; `gate pilot` helps find out why."
     if not config.cost.per_rating:
         yield "Set cost.per_rating to see costs."
 

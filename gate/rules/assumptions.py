@@ -7,6 +7,7 @@ from statistics import fmean
 
 from gate.config import Config
 from gate.model import Slice
+from gate.rules.judging import match_among_people
 from gate.rules.rated import Rated, split_rate
 
 DEFAULT_MINUTES = 1.5
@@ -41,6 +42,8 @@ class Assumptions:
     judge_scores: Scores | None
     """None where nothing is known of the judge, which is then taken to be useless."""
     prices: dict[str, Figure]
+    poor_alpha: float | None
+    """Raters' agreement so far, if that is below what the check asks for."""
 
 
 def assume(config: Config, rated: Sequence[Rated], seconds: Sequence[float]) -> Assumptions:
@@ -62,7 +65,15 @@ def assume(config: Config, rated: Sequence[Rated], seconds: Sequence[float]) -> 
             name: _first_known(stated.get(name), None, pay * minutes.value / 60)
             for name, pay in DEFAULT_HOURLY_PAY.items()
         },
+        poor_alpha=None if splits is None else _poor_alpha(config, shared),
     )
+
+
+def _poor_alpha(config: Config, rated: Sequence[Rated]) -> float | None:
+    match, limits = match_among_people(rated), config.thresholds
+    if limits.agreement_metric != "alpha" or match is None or match.alpha is None:
+        return None
+    return match.alpha if match.alpha < (limits.min_agreement or -1) else None
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -32,6 +32,8 @@ class Comparison:
     failures: int
     pass_from: float | None
     """The lowest score that is read as a pass or a win; None if the scores never differ."""
+    is_cut: bool
+    """The scores are numbers, so `pass_from` was fitted to people's share of passes."""
     ranking: float | None
     """The chance that an item which people passed outscores one that they failed."""
     judge: Match | None
@@ -46,11 +48,11 @@ def compare(rated: Sequence[Rated], is_comparison: bool) -> Comparison:
     scored = [one for one in settled if one.item.judge is not None]
     scores = np.array([one.item.judge for one in scored], np.float64)
     outcomes = np.array([one.outcome for one in scored], np.float64)
-    votes = _as_votes(scores, outcomes, is_comparison)
+    is_cut = not set(scores.tolist()) <= ({0, 0.5, 1} if is_comparison else {0, 1})
+    votes = _cut(scores, outcomes) if is_cut else scores
     judged = list(zip(scored, votes.tolist(), strict=True))
     # Both sides are measured on the same items, where there are any that two people rated.
     shared = [(one, vote) for one, vote in judged if len(one.votes) > 1]
-    people = [pair for one, _ in shared for a, b in one.pairs for pair in ((a, b), (b, a))]
     missed = [one for one, vote in judged if vote and not one.outcome]
     can_tell = len(set(scores.tolist())) > 1 and (votes == 1).any()
     return Comparison(
@@ -58,18 +60,21 @@ def compare(rated: Sequence[Rated], is_comparison: bool) -> Comparison:
         unscored=len(settled) - len(scored),
         failures=int((outcomes == 0).sum()),
         pass_from=float(scores[votes == 1].min()) if can_tell else None,
+        is_cut=is_cut,
         ranking=_ranking(scores[outcomes == 1], scores[outcomes == 0]),
         judge=_match([(own, vote) for one, vote in shared or judged for own in one.votes]),
-        people=_match(people),
+        people=match_among_people(scored),
         missed=sorted(missed, key=lambda one: -(one.item.judge or 0)),
         false_alarms=int(((votes == 0) & (outcomes > 0)).sum()),
     )
 
 
-def _as_votes(scores: Floats, outcomes: Floats, is_comparison: bool) -> Floats:
-    """Booleans and labels stand as they are. Numbers are cut where people's shares fall."""
-    if set(scores.tolist()) <= ({0, 0.5, 1} if is_comparison else {0, 1}):
-        return scores
+def match_among_people(rated: Sequence[Rated]) -> Match | None:
+    return _match([pair for one in rated for a, b in one.pairs for pair in ((a, b), (b, a))])
+
+
+def _cut(scores: Floats, outcomes: Floats) -> Floats:
+    """The scores as votes, in shares as near to people's as they allow."""
     levels, counts = np.unique(scores, return_counts=True)
     if len(levels) < 2:
         return np.ones(len(scores))

@@ -139,9 +139,18 @@ def test_it_learns_from_earlier_rounds(release):
         },
         "tie_rate": None,
         "judge": "measured",
+        "poor_alpha": None,
     }
     assert after["sizes"]["pool"] == 300
     assert after["rates"][0]["items"] < 0.8 * before["rates"][0]["items"]
+
+
+def test_it_warns_when_raters_have_agreed_too_little(release):
+    splits = {f"i{n}": ["yes", "no", "yes"] for n in range(100, 130)}
+    ratings = write_ratings(release, unanimous(outputs(bad=10)) | splits)
+    assert "is below min_agreement" in words(release.gate("plan", "--ratings", ratings))
+    release.configure(thresholds={"min_agreement": None})
+    assert "min_agreement" not in release.gate("plan", "--ratings", ratings).stdout
 
 
 def test_rounds_that_cannot_be_read_do_not_stop_it(release, monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.stats.sequential.design import Floats, Ints, RateDesign
-from gate.stats.sequential.rule import crossings
+from gate.stats.sequential.rule import Crossings, crossings
 from gate.stats.sequential.sizing import horizon_after, next_horizon
 
 OUTCOMES = np.array([0.0, 0.5, 1.0])
@@ -16,6 +16,8 @@ _MOST_ORDERS = 2048
 _FEWEST_ORDERS = 128
 # Orders times max_items. A long test gets fewer orders, so that a forecast stays quick.
 _EFFORT = 2_400_000
+# Items at a time, so that the arrays stay in the processor's cache.
+_BLOCK = 8192
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
@@ -45,10 +47,7 @@ def forecast(design: RateDesign, counts: Ints, limits: Limits) -> Stops:
     length = next_horizon(design, [])
     while len(alive):
         length = min(length, limits.most)
-        outcomes, strata = orders.extend_to(length)
-        crossed = crossings(
-            design, outcomes, strata if design.strata else None, limits.least, limits.least
-        )
+        crossed = _in_blocks(design, *orders.extend_to(length), limits.least)
         stops = crossed.passed | crossed.failed
         stops[:, -1] |= length == limits.most
         over = np.flatnonzero(stops.any(axis=1))
@@ -57,14 +56,23 @@ def forecast(design: RateDesign, counts: Ints, limits: Limits) -> Stops:
         passed[rows] = crossed.passed[over, last] & ~failed[rows]
         needed[rows] = handed_out[rows] = last + 1
         if limits.in_batches:
-            handed_out[rows] = batch_ends(design, limits, crossed.log_evidence[over], last + 1)
+            handed_out[rows] = _batch_ends(design, limits, crossed.log_evidence[over], last + 1)
         orders.drop(over)
         alive = np.delete(alive, over)
         length *= 2
     return Stops(passed, failed, needed, handed_out)
 
 
-def batch_ends(design: RateDesign, limits: Limits, evidence: Floats, needed: Ints) -> list[int]:
+def _in_blocks(design: RateDesign, outcomes: Floats, strata: Ints, least: int) -> Crossings:
+    step = max(_BLOCK // outcomes.shape[1], 1)
+    blocks = [
+        crossings(design, outcomes[rows], strata[rows] if design.strata else None, least, least)
+        for rows in (slice(start, start + step) for start in range(0, len(outcomes), step))
+    ]
+    return Crossings(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _batch_ends(design: RateDesign, limits: Limits, evidence: Floats, needed: Ints) -> list[int]:
     """For each row of log evidence, the end of the batch that holds the last item needed."""
     first = max(next_horizon(design, []), limits.least)
     ends = []
