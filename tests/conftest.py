@@ -22,6 +22,13 @@ def release(tmp_path):
     return Release(tmp_path)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("label_studio"):
+            item.add_marker(pytest.mark.xdist_group("label_studio"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

@@ -1,0 +1,98 @@
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+import yaml
+
+from gate.cli import main
+from gate.config import Config
+from gate.config.parse import parse_config
+from tests.support.release import CONFIG
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+def anchors(text):
+    titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_configs_are_valid(page):
+    for text in blocks(page, "yaml"):
+        keys = yaml.safe_load(text).keys()
+        if keys & Config.model_fields.keys() - {"name"}:
+            rest = {key: value for key, value in CONFIG.items() if key not in keys}
+            parse_config(text + (yaml.safe_dump(rest) if rest else ""), page)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_commands_and_their_options_exist(page):
+    context = click.Context(main)
+    for name, rest in re.findall(r"(?:`|^\$ |^|bin/)gate ([a-z]+)([^`\n#|&]*)", PAGES[page], re.M):
+        command = main.get_command(context, name)
+        assert command, f"gate {name}"
+        parts = [command, *getattr(command, "commands", {}).values()]
+        known = {flag for part in parts for p in part.get_params(context) for flag in p.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= known, f"gate {name}{rest}"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path.read_text("utf-8")), anchor
+
+
+def test_every_command_is_listed():
+    table = PAGES["docs/start.md"].split("## Commands")[1]
+    listed = set(re.findall(r"`([a-z]+)", table))
+    assert {name for name, command in commands() if not command.hidden} <= listed
+
+
+def commands():
+    context = click.Context(main)
+    return [(name, main.get_command(context, name)) for name in main.list_commands(context)]
+
+
+def test_the_config_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs/config_reference.py"))["reference"]
+    assert PAGES["docs/config.md"] == reference(), "run python docs/config_reference.py"
+
+
+def test_the_readmes_first_command_reaches_a_pass(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    arguments = shlex.split(blocks("README.md", "sh")[0].split("bin/gate")[1])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(arguments)
+    assert capsys.readouterr().out.startswith("Passed")
+
+
+def test_the_five_minute_start(release, monkeypatch):
+    monkeypatch.chdir(release.folder)
+    release.config_path.unlink()
+    codes = []
+    for line in "".join(blocks("docs/start.md", "console")).splitlines():
+        codes.append(release.gate(*shlex.split(line)[2:]).code)
+        release.fill()
+    assert codes == [0, 0, 0, 3, 0, 0, 0]
+
+
+def test_the_python_example(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples/support-bot", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("docs/start.md", "python")[0])
+    assert capsys.readouterr().out.startswith("pending 3 Waiting")
