@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from gate.config import Config
+from gate.config.descriptions import descriptions
 
 INTRODUCTION = """# Config reference
 
@@ -62,7 +63,7 @@ def tables(model: type[BaseModel], path: str, seen: dict[type, str]) -> Iterator
     yield f"\n## {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|"
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     for name, field in fields.items():
-        meaning = " ".join((field.description or "").split())
+        meaning = descriptions(model)[name]
         if len(allowed := choices(field)) > 1:
             meaning += f" One of {', '.join(allowed)}."
         yield f"| `{name}` | {default(field)} | {meaning} |"

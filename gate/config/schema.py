@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from gate.config.descriptions import descriptions
 from gate.config.root import Config
+from gate.config.values import Section
 
 _SCALAR = ["string", "number", "boolean"]
 _SHORTHANDS = {
@@ -16,6 +18,10 @@ _SHORTHANDS = {
 def config_schema() -> dict[str, Any]:
     schema = Config.model_json_schema()
     sections = schema["$defs"]
+    for model in Section.__subclasses__():
+        section = schema if model is Config else sections.get(model.__name__)
+        for key, text in descriptions(model).items() if section else ():
+            section["properties"][key]["description"] = text
     backend = schema["properties"]["backend"]
     backend["anyOf"] = backend.pop("oneOf")
     sections["PluginSettings"]["properties"]["type"]["not"] = {

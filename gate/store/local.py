@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from gate.errors import StateError
 from gate.files.atomic import write_atomically
 from gate.store.vault import Blobs, Result
@@ -24,6 +22,8 @@ class FolderVault:
         return work(self)
 
     def transact(self, work: Callable[[Blobs], Result]) -> Result:
+        from filelock import FileLock, Timeout
+
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             # The state holds outputs and gold answers, which must not be committed by accident.

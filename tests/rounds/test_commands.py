@@ -39,7 +39,9 @@ def test_init_writes_a_config_that_runs_and_ignores_the_state(release):
 
 
 def test_schema_prints_json():
-    assert "outputs" in json.loads(CliRunner().invoke(main, ["schema"]).stdout)["required"]
+    schema = json.loads(CliRunner().invoke(main, ["schema"]).stdout)
+    assert "outputs" in schema["required"]
+    assert "at least" in schema["$defs"]["Question"]["properties"]["pass"]["description"]
 
 
 @pytest.mark.parametrize(

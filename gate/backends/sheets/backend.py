@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from gate.backends.base import Backend, Surroundings
 from gate.backends.sheets.reading import Sheet, read_sheet
 from gate.backends.sheets.writing import write_sheet
@@ -56,6 +54,8 @@ class SheetsBackend(Backend[SheetsSettings]):
         return [submission for sheet in self._sheets() for submission in sheet.submissions]
 
     def ensure(self, tasks: Sequence[Task]) -> None:
+        from filelock import FileLock
+
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
             sheets = self._sheets()
