@@ -74,10 +74,12 @@ def reuse(round: Round, earlier: Iterable[Round]) -> None:
     for source in sorted(earlier, key=lambda source: source.opened_at):
         # On the same draw the same checks would come again, so a rater's attempts at them stand.
         probes = round.draw.probes if source.draw.seed == round.draw.seed else ()
+        is_proposed = {lineage.partition("/")[0] for lineage in source.asked_by} == {"pr"}
         for rating in _reusable(source, keys, {probe.key for probe in probes}):
             name = names.get(rating.rater.casefold())
-            # Someone who is no longer a rater can never meet the check that their pass needs.
-            if name is None and rating.vote and round.draw.probes and not rating.vetted:
+            # A pull request can name anyone as a rater, and a former one can meet no check.
+            is_untested = round.draw.probes and not rating.vetted
+            if name is None and rating.vote and (is_proposed or is_untested):
                 continue
             rating.rater = name or rating.rater
             kept = found.setdefault(voice(rating), rating)
