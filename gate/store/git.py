@@ -21,6 +21,7 @@ FRESH_SECONDS = 5
 MOST_CONFLICTS = 40
 RETRY_SECONDS = (0.5, 2, 6)
 _MANIFEST = "manifest"
+_REACH = "check that git can reach the remote"
 
 
 def ref_of(prefix: str, gate: str) -> str:
@@ -139,12 +140,9 @@ class GitVault:
         self._head, self._fetched_at = head, time.monotonic()
 
     def _open(self, name: str, blob: str) -> bytes:
-        try:
-            data = self._cipher.open(name, self.remote.read(blob))
-        except GitFailure:
-            raise StateError(
-                f"{self.describe(name)}: is missing; put the ref back on its last good commit"
-            ) from None
+        way_out = f"{_REACH}. If it can, the blob is missing; put the ref on its last good commit"
+        sealed = _patiently(lambda: self.remote.read(blob), self.describe(name), way_out)
+        data = self._cipher.open(name, sealed)
         if data is None:
             raise StateError(
                 f"{self.place}: does not open with this {self._secret_name}; set the secret that "
@@ -153,16 +151,14 @@ class GitVault:
         return data
 
 
-def _patiently(read: Callable[[], Result], place: str) -> Result:
+def _patiently(read: Callable[[], Result], place: str, way_out: str = _REACH) -> Result:
     pauses = iter(RETRY_SECONDS)
     while True:
         try:
             return read()
         except GitFailure as failure:
             if _is_refusal(failure) or (pause := next(pauses, None)) is None:
-                raise StateError(
-                    f"{place}: cannot be read ({failure}); check that git can reach the remote"
-                ) from None
+                raise StateError(f"{place}: cannot be read ({failure}); {way_out}") from None
             time.sleep(pause)
 
 

@@ -7,15 +7,20 @@ import subprocess
 import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from gate.errors import InputError, StateError
 
 TIMEOUT_SECONDS = 120
+LARGE_BYTES = 32_768
+"""A blob of this size, such as a round's draw, is fetched only when it is read."""
+MOST_SINGLE_FETCHES = 8
 Settings = Sequence[tuple[str, str]]
 
-_REMOTE = "state"
+_REMOTE, _FETCHED = "state", "refs/fetched"
+_FETCH = ("fetch", "--quiet", "--depth=1", "--no-tags")
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 _CREDENTIALS = r"^(http\.|credential\.|core\.sshcommand$|core\.askpass$)"
 _IDENTITY = {
@@ -33,6 +38,7 @@ class Remote:
     def __init__(self, checkout: Path, name: str, credentials: Settings = ()) -> None:
         self.name = _without_passwords(name)
         self._checkout, self._given, self._credentials = checkout, name, credentials
+        self._large_reads = 0
 
     def refs(self, prefix: str) -> list[str]:
         lines = self._git("ls-remote", "--refs", _REMOTE, f"{prefix}/*").decode().splitlines()
@@ -41,12 +47,12 @@ class Remote:
     def fetch(self, ref: str) -> str | None:
         """The ref's commit, or None if the remote answers that it has no such ref."""
         try:
-            self._git("fetch", "--quiet", "--depth=1", "--no-tags", _REMOTE, f"+{ref}:refs/fetched")
+            self._git(*_FETCH, f"--filter=blob:limit={LARGE_BYTES}", _REMOTE, f"+{ref}:{_FETCHED}")
         except GitFailure as failure:
             if "couldn't find remote ref" in str(failure):
                 return None
             raise
-        return self._line("rev-parse", "refs/fetched")
+        return self._line("rev-parse", _FETCHED)
 
     def swap(self, ref: str, old: str | None, new: str | None) -> None:
         """Moves or deletes the ref, but only if the remote still has it at `old`."""
@@ -55,14 +61,22 @@ class Remote:
         self._git("push", *flags, lease, _REMOTE, f"{new or ''}:{ref}")
 
     def read(self, name: str) -> bytes:
-        return self._git("cat-file", "blob", name)
+        data = self._git("cat-file", "blob", name)
+        if len(data) >= LARGE_BYTES:
+            self._large_reads += 1
+            if self._large_reads == MOST_SINGLE_FETCHES:
+                # One fetch beats a pass over every round. Git before 2.36 goes on singly.
+                with suppress(GitFailure):
+                    head = self._line("rev-parse", _FETCHED)
+                    self._git(*_FETCH, "--refetch", "--no-filter", _REMOTE, head)
+        return data
 
     def write(self, data: bytes) -> str:
         return self._line("hash-object", "-w", "--stdin", stdin=data)
 
     def commit(self, files: Mapping[str, str], parent: str | None) -> str:
         listing = "".join(f"100644 blob {blob}\t{name}\n" for name, blob in files.items())
-        tree = self._line("mktree", stdin=listing.encode())
+        tree = self._line("mktree", "--missing", stdin=listing.encode())
         parents = ("-p", parent) if parent else ()
         return self._line("commit-tree", "-m", "Save the gate's state [skip ci]", *parents, tree)
 

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import pytest
 
@@ -7,7 +8,7 @@ from gate.config.state import State
 from gate.errors import InputError, StateError
 from gate.run.vaults import git_vault, remote_of
 from gate.store.git import stored_gates
-from gate.store.git_remote import GitFailure
+from gate.store.git_remote import LARGE_BYTES, MOST_SINGLE_FETCHES, GitFailure
 from tests.git_store.conftest import git
 
 SECRET = "s" * 32
@@ -70,6 +71,28 @@ def test_a_push_whose_answer_is_lost_is_not_applied_twice(vault):
     assert get(vault()) == b"x"
 
 
+@pytest.mark.parametrize("host_filters", [True, False])
+def test_a_large_blob_is_fetched_only_when_it_is_read(vault, bare, host_filters):
+    git(bare, "config", "uploadpack.allowFilter", str(host_filters))
+    large = {f"draw-{n}": Random(n).randbytes(LARGE_BYTES) for n in range(MOST_SINGLE_FETCHES + 2)}
+    vault().transact(lambda blobs: [blobs.write(*entry) for entry in large.items()])
+
+    def absent(reader):
+        listed = git(reader.remote._scratch, "rev-list", "--objects", "--all", "--missing=print")
+        return listed.count(b"?")
+
+    reader = vault()
+    put(reader, b"small")
+    reader.forget_history()
+    assert absent(reader) == len(large) * host_filters
+    assert get(reader, "draw-0") == large["draw-0"]
+    assert absent(reader) == (len(large) - 1) * host_filters
+    assert all(get(reader, name) == large[name] for name in list(large)[:MOST_SINGLE_FETCHES])
+    assert absent(reader) == 0
+    put(reader, b"later")
+    assert [get(vault(), name) for name in (*large, "a")] == [*large.values(), b"later"]
+
+
 def test_work_that_raises_writes_nothing(vault):
     def work(blobs):
         blobs.write("a", b"half")
@@ -101,10 +124,15 @@ def test_a_dropped_blob_or_manifest_or_another_gates_state_is_an_error(vault, ba
     git(bare, "update-ref", "refs/gate/other", REF)
     with pytest.raises(StateError, match="does not open"):
         get(vault("other"))
-    for entry in git(bare, "ls-tree", REF).splitlines():
-        rewrite(bare, [entry])
-        with pytest.raises(StateError, match="is missing"):
-            get(vault())
+    blob, manifest = git(bare, "ls-tree", REF).splitlines()
+    rewrite(bare, [blob])
+    with pytest.raises(StateError, match="is missing"):
+        get(vault())
+    rewrite(bare, [manifest])
+    git(bare, "update-ref", "-d", "refs/gate/other")
+    git(bare, "prune")
+    with pytest.raises(StateError, match="is missing"):
+        get(vault())
 
 
 def test_an_unreachable_remote_is_an_error_that_holds_no_password(vault, tmp_path):

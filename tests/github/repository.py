@@ -46,6 +46,8 @@ class Repository:
         self.git("remote", "add", "origin", bare)
         # Sharing the checkout's objects makes a push as cheap as writing a ref.
         (bare / "objects/info/alternates").write_text(f"{self.folder / '.git/objects'}\n")
+        with (bare / "config").open("a") as config:
+            config.write("[uploadpack]\nallowFilter = true\n")
         self.github = FakeGitHub(bare)
         self.server = Server(self.github)
         self.remote, self.counter, self.answered = bare, itertools.count(1), set()

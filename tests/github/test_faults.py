@@ -1,9 +1,11 @@
 import re
 import time
+from random import Random
 
 import pytest
 from markdown_it import MarkdownIt
 
+from gate.store import git_remote
 from tests.github.server import Outage
 from tests.support.release import outputs
 
@@ -98,6 +100,17 @@ def test_the_token_reaches_git_and_a_refused_push_names_the_permission(git_repo)
     assert (run.code, "`contents: write`" in run.log) == (5, True)
     repo.server.permissions["contents"] = "write"
     assert repo.again(run).code == 3
+
+
+def test_the_token_reaches_git_when_a_large_draw_is_fetched_later(git_repo):
+    repo, noise = git_repo, Random(0)
+    repo.use_https()
+    rows = [row | {"input": noise.randbytes(1000).hex()} for row in outputs(40)]
+    run = repo.write_outputs(rows).push()
+    sizes = repo.github.git("ls-tree", "--format=%(objectsize)", "refs/gate/bot").split()
+    assert max(map(int, sizes)) > git_remote.LARGE_BYTES
+    repo.finish()
+    assert repo.github.reruns == [run.id]
 
 
 def test_a_collector_that_may_not_re_run_names_the_permission_and_tries_again(repo):
