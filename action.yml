@@ -61,14 +61,17 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps the repository's own files and PYTHONPATH out of the gate's imports.
+      # This Python finds its library unaided only on a hosted runner, outside a container.
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         home=$(mktemp -d "$RUNNER_TEMP/human-eval-gate.XXXXXX")
         "$PYTHON" -I -m venv --without-pip "$home/venv"
         python=$home/venv/bin/python
         [ -e "$python" ] || python=$home/venv/Scripts/python.exe
         "$PYTHON" -I -m pip --python "$python" install --quiet --no-compile \
           --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        printf 'python=%s\npages=%s\n' "$python" "$home/pages" >>"$GITHUB_OUTPUT"
+        printf '%s\n' "python=$python" "libraries=$LD_LIBRARY_PATH" "pages=$home/pages" \
+          >>"$GITHUB_OUTPUT"
 
     # If raters need a page, this step leaves the verdict to the one after the upload.
     - id: gate
@@ -76,6 +79,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         GATE_PAGES: ${{ steps.install.outputs.pages }}
         GATE_SECRET: ${{ inputs.secret }}
         GATE_LOGIN: ${{ inputs.login }}
@@ -103,6 +107,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         GATE_PAGES: ${{ steps.install.outputs.pages }}
         GATE_SECRET: ${{ inputs.secret }}
         GATE_LOGIN: ${{ inputs.login }}

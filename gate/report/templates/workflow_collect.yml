@@ -14,6 +14,7 @@ on:
         description: Collect, or test the set-up
         type: choice
         options: [collect, doctor]
+        default: collect
 
 permissions: {}
 
@@ -27,6 +28,7 @@ jobs:
     concurrency:
       group: gate-collector
     runs-on: ubuntu-latest
+    timeout-minutes: 30 # a hung run would hold up every later one
     permissions:
       actions: write # to re-run a release that has passed
       contents: write # for the ref that holds the rounds

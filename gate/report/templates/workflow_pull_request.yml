@@ -1,5 +1,6 @@
 # Require the commit status "{{ context }}", not this job: the job succeeds
-# while raters are at work. Add no path filter, or other pull requests wait for a status for ever.
+# while raters are at work, and an edit of the title skips it, which GitHub counts as a success.
+# Add no path filter, or other pull requests wait for a status for ever.
 name: Gate pull request{{ suffix }}
 
 on:

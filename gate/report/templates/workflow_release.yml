@@ -17,6 +17,8 @@ permissions: {}
 jobs:
   gate:
     name: Human evaluation
+    concurrency:
+      group: {{ expression("github.workflow") }}-gate-{{ expression("github.ref") }}
 {% include "workflow_gate_job.yml" %}
           reason: {{ expression("inputs.reason") }}
 

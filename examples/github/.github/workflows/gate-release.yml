@@ -17,6 +17,8 @@ permissions: {}
 jobs:
   gate:
     name: Human evaluation
+    concurrency:
+      group: ${{ github.workflow }}-gate-${{ github.ref }}
     runs-on: ubuntu-latest
     permissions:
       actions: read # to see that a rating page can still be downloaded
