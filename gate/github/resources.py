@@ -9,6 +9,10 @@ class Resource(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
+class Refusal(Resource):
+    message: str
+
+
 class User(Resource):
     login: str
 

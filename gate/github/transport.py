@@ -11,13 +11,14 @@ from requests import Response
 
 from gate import http
 from gate.errors import InputError
-from gate.github.resources import Resource
+from gate.github.resources import Refusal, Resource
 from gate.http import HttpError
 
 API_VERSION = "2022-11-28"
 PAGE_SIZE = 100
 WRITES_WITHOUT_PAUSE = 20
 """GitHub asks for a second between writes when there are many."""
+_FORBIDDEN = "not accessible"
 
 Kind = TypeVar("Kind", bound=Resource)
 
@@ -63,9 +64,12 @@ class Transport:
         if response.status_code in (403, 429) and "rate limit" in response.text.lower():
             raise HttpError("GitHub's rate limit was reached; run again later", 429)
         if response.status_code in (403, 404) and "Retry-After" not in response.headers:
+            refused = f"GitHub refused {method} {path.partition('?')[0] or 'the repository'}"
+            # A 403 also stands for a locked thread, or a run that is too old to re-run.
+            if response.status_code == 403 and _FORBIDDEN not in response.text:
+                raise HttpError(f"{refused}: {parse(Refusal, response).message}", 403)
             raise HttpError(
-                f"GitHub refused {method} {path.partition('?')[0] or 'the repository'} "
-                f"({response.status_code}); give the job the permission `{needs}`",
+                f"{refused} ({response.status_code}); give the job the permission `{needs}`",
                 response.status_code,
             )
         raise error
@@ -84,7 +88,7 @@ class Transport:
     def may(self, path: str) -> bool:
         """Whether the token may POST there. The request is one that cannot be carried out."""
         response = self.send("POST", path, "", allow=(403, 404, 409, 410, 422), json={})
-        return response.status_code != 404 and "not accessible" not in response.text
+        return response.status_code != 404 and _FORBIDDEN not in response.text
 
     def find(self, kind: type[Kind], path: str, needs: str) -> Kind | None:
         response = self.send("GET", path, needs, allow=(404, 410))

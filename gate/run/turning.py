@@ -41,7 +41,7 @@ def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False
         round.asked_at = round.asked_by[origin.lineage] = now
     if not round.decided_at:
         require_text(round)
-        _adopt_config(project, round)
+        _adopt_config(project, round, rounds.history)
         round.is_superseded = round.is_closed = False
         if is_turning:
             _draw_on_history(rounds, round)
@@ -52,7 +52,7 @@ def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False
             round.is_closed = round.decided_at is not None
     (rounds.add if is_new else rounds.save)(round)
     for entry in lineage:
-        if entry.is_open and entry.id != round.id and _is_left(entry, rounds.history):
+        if entry.is_open and entry.id != round.id and is_left(entry, rounds.history):
             left = rounds.load(entry.id)
             left.is_superseded = True
             rounds.save(left)
@@ -69,15 +69,25 @@ def _predecessors(lineage: list[Summary], round: Round) -> list[str]:
     ]
 
 
-def _is_left(entry: Summary, history: list[Summary]) -> bool:
+def is_left(entry: Summary, history: list[Summary]) -> bool:
     """No pull request or branch that asked for the round is still waiting for it."""
     return all(in_lineage(history, lineage)[-1].id != entry.id for lineage in entry.asked_by)
 
 
-def _adopt_config(project: Project, round: Round) -> None:
+def _adopt_config(project: Project, round: Round, history: list[Summary]) -> None:
     """Takes over the settings that do not shape the verdict, and recuses the author."""
-    config = project.config
-    if config.backend != round.config.backend:
+    config, asker = project.config, project.origin.lineage
+    is_moved = config.backend != round.config.backend
+    is_eased = config.raters.allow_author and not round.config.raters.allow_author
+    if (is_moved or is_eased) and asker.startswith("pr/") and not round.is_superseded:
+        for other in sorted(round.asked_by.keys() - {asker}):
+            if in_lineage(history, other)[-1].id == round.id:
+                raise InputError(
+                    f"{project.path}: {other} is waiting for round {round.id}, on these same "
+                    "outputs, so a pull request cannot change its backend or raters.allow_author; "
+                    "run again once that round is over"
+                )
+    if is_moved:
         round.memo, round.pace = {}, backend_class(config.backend).pace
     # The names may differ in letter case, which the stored ratings would not.
     raters = config.raters.model_copy(update={"names": round.config.raters.names})

@@ -116,13 +116,12 @@ def test_a_regression_tag_taken_off_an_item_needs_accepting(repo):
     assert (run.code, "`regression item`: from `i1`" in run.summary) == (3, True)
 
 
-def test_undoing_a_change_of_raters_does_not_launder_their_ratings(repo):
-    repo.configure(raters={"names": ["eve", "fay"]}).pull()
-    while repo.rate(raters=["eve", "fay"]):
-        repo.collect()
-    run = repo.configure().pull()
-    assert run.report["ratings"]["reused"] > 0
-    assert (run.code, "raters.names, while round" in run.summary) == (3, True)
+def test_undoing_a_change_to_who_rates_does_not_launder_the_ratings(repo):
+    repo.configure(raters={"names": ["ana", "ben", "cy"], "allow_author": True})
+    repo.start(repo.pull_event(author="ana"))
+    repo.finish()
+    run = repo.configure().start(repo.pull_event(author="ana"))
+    assert (run.code, "raters.allow_author, while round" in run.summary) == (3, True)
 
 
 def test_a_push_of_the_same_commit_does_not_set_the_pull_requests_status(repo):

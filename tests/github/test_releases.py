@@ -4,6 +4,7 @@ from datetime import timedelta
 from gate.run.project import Project
 from tests.github.rating import careful
 from tests.github.repository import SECRET
+from tests.github.server import Outage
 from tests.support.release import outputs
 
 RELEASE = "human-eval-gate/bot (release)"
@@ -164,3 +165,11 @@ def test_a_pruned_round_keeps_its_verdict_and_asks_nobody_again(git_repo):
     assert "1 round" in repo.gate({"GATE_SECRET": SECRET}, "prune", "--older-than", 0, *config)[1]
     assert "was pruned" in repo.command(repo.issues[0], "dev", "/gate extend")
     assert (repo.push().code, len(repo.issues), repo.github.reruns) == (1, 1, [])
+
+
+def test_a_run_too_old_to_re_run_is_given_up_in_githubs_words(repo):
+    repo.push()
+    words = "Unable to retry this workflow run because it was created over a month ago"
+    repo.server.outages.append(Outage("POST /actions/runs", 403, times=9, message=words))
+    assert "over a month ago. Start the workflow anew" in repo.finish()
+    assert repo.collect().log.strip() == "No round was read."

@@ -22,6 +22,10 @@ from gate.report.templating import render
 
 ISSUE = "github/issue"
 _STORED = "github/ballot/"
+_OVER = (
+    "This round is over, so you can stop rating. Thank you. If you have answers that you have not "
+    "posted, post them here anyway: they spare you those items if they come up again."
+)
 _COLLECTOR_WILL = "Only the Action writes to the round's issue; the collector's next run does so"
 
 
@@ -123,8 +127,7 @@ class GitHubBackend(Backend[GitHubSettings]):
         self._comments = list(self._github.comments(issue.number, ISSUES))
         if handouts.handouts(markers := self._markers()):
             words = posts.marker(handouts.CLOSED, sum(m[:1] == (handouts.PAGE,) for m in markers))
-            text = "This round is over, and no more ratings are needed. Thank you."
-            posts.post_comment(self._github, issue.number, words, text, ISSUES)
+            posts.post_comment(self._github, issue.number, words, _OVER, ISSUES)
         self._remember(self._github.edit_issue(issue.number, state="closed"))
 
     @cached_property

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -127,12 +127,12 @@ def _tell_of(
     with suppress(OSError):
         add_summary(environment, markdown)
         set_outputs(environment, {"verdict": "error"})
-    if _is_read_only(job, environment) or not environment.get("GITHUB_TOKEN"):
+    is_outdated = asker and asker.is_outdated
+    if is_outdated or _is_read_only(job, environment) or not environment.get("GITHUB_TOKEN"):
         return
     ask = asker.ask if asker else Ask.of(job, datetime.now(UTC))
     if asker:
         asker.record_error()
-        ask = replace(ask, pull=None) if asker.is_outdated else ask
     text = f"No verdict: {one_line(message)}"
     for fault in publish_error(GitHub(environment), gate, ask, markdown, text):
         say(fault)

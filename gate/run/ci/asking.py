@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 from gate.backends.github.handouts import FOLDER_VARIABLE, waiting_notices
 from gate.errors import GateError, InputError
@@ -29,7 +30,7 @@ class Asker:
         self.blocks_by_status = blocks_by_status and bool(job.pull) and not job.is_queued
         self.ask = Ask.of(job, project.clock())
         self.is_outdated = False
-        """A later commit of the pull request or branch has already asked."""
+        """A later run of the pull request or branch has asked something else, and speaks for it."""
         self.notices: list[str] = []
 
     @cached_property
@@ -42,9 +43,15 @@ class Asker:
         project.origin = with_visibility(project.origin, job, self.github)
         require_fit_for_action(project)
         earlier = self.ledger.asks().get(job.lineage)
-        self.is_outdated = bool(earlier and earlier.run > job.run and earlier.commit != job.commit)
-        if job.is_queued or self.is_outdated:
-            return self._reuse(earlier)
+        if job.is_queued:
+            return self._reuse(stored_round(project), earlier)
+        if earlier and earlier.run > job.run:
+            self.is_outdated = earlier.commit != job.commit
+            found = stored_round(project)
+            if self.is_outdated:
+                return self._reuse(found, earlier)
+            if replace(self.ask, round=found.round.id if found else "").is_overtaken_by(earlier):
+                self._give_way()
 
         if not job.pull:
             self._find_pull()
@@ -97,14 +104,17 @@ class Asker:
     def _publish(self, round: Round) -> Presented:
         latest = self.ledger.asks().get(self.job.lineage)
         if latest is None or (latest.commit, latest.round) != (self.ask.commit, round.id):
-            self.is_outdated = True
-            raise InputError(
-                "another run of this pull request or branch has asked for a verdict on other "
-                "outputs since this one began; see that run"
-            )
+            self._give_way()
         presented = publish(self.project, self.github, round, latest)
         self.ledger.amend(latest, lambda ask: self._mark(ask, bool(self.exit_code(presented))))
         return presented
+
+    def _give_way(self) -> NoReturn:
+        self.is_outdated = True
+        raise InputError(
+            "another run of this pull request or branch has since asked for a verdict, on other "
+            "outputs or another base; see that run"
+        )
 
     def _mark(self, ask: Ask, is_blocked: bool) -> None:
         job = self.job
@@ -113,9 +123,8 @@ class Asker:
             if is_blocked:
                 ask.blocked_runs[job.workflow] = (job.run, job.attempt)
 
-    def _reuse(self, earlier: Ask | None) -> Presented:
+    def _reuse(self, opened: Opened | None, earlier: Ask | None) -> Presented:
         """Opens no round and asks nobody: the queue cannot wait, and an old commit need not."""
-        opened = stored_round(self.project)
         if opened is None and self.job.is_queued:
             raise InputError(
                 "raters have not seen the outputs of this merge, and the queue cannot wait for "
@@ -129,11 +138,11 @@ class Asker:
         self._compare(opened)
         self.ask.acceptances = earlier.acceptances if earlier else []
         presented = present(self.project, opened.round, self.ask)
-        if not presented.is_green and self.job.is_queued:
-            raise InputError(f"the merge queue cannot use this round. {presented.description}")
-        context = status_context(self.project.config.name, self.ask.is_pull)
-        state = "success" if presented.is_green else "failure"
-        self.github.set_status(self.job.commit, context, state, presented.description, self.job.url)
+        if self.job.is_queued:
+            text, context = presented.description, status_context(self.project.config.name, True)
+            if not presented.is_green:
+                raise InputError(f"the merge queue cannot use this round. {text}")
+            self.github.set_status(self.job.commit, context, "success", text, self.job.url)
         return presented
 
     def _find_pull(self) -> None:
@@ -165,7 +174,7 @@ class Asker:
     def _enter(self, asks: Asks, round_id: str) -> Ask:
         ask = replace(self.ask, round=round_id, blocked_runs={})
         if earlier := asks.get(ask.lineage):
-            if earlier.run > ask.run and earlier.commit != ask.commit:
+            if ask.is_overtaken_by(earlier):
                 return ask
             ask.acceptances, ask.writes = earlier.acceptances, earlier.writes
             for id, changes in earlier.doubts.items():

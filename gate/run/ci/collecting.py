@@ -13,6 +13,8 @@ from gate.github.client import ISSUES, PULLS, GitHub
 from gate.github.job import Job
 from gate.github.resources import Comment
 from gate.model import Round, Summary
+from gate.rules.history import in_lineage
+from gate.rules.rounds import reuse
 from gate.run.ci import commands
 from gate.run.ci.gates import Gate, find_gates
 from gate.run.ci.ledger import Ask
@@ -22,6 +24,7 @@ from gate.run.ci.settings import require_opt_in, with_visibility
 from gate.run.notify import notify
 from gate.run.project import Project
 from gate.run.step import Stepper
+from gate.store import Rounds
 
 COMMENTS_SINCE = timedelta(hours=24)
 """GitHub drops runs, so each collection answers all of the comments of this long."""
@@ -102,9 +105,20 @@ class _Collector:
         if subject is None or subject.ask:
             posts.reply(github, comment, _MISPLACED, PULLS if subject else ISSUES)
             return
-        round = subject.gate.project.store().find(subject.round)
-        Stepper(subject.gate.project_for(round), round).collect()
+        gate, store = subject.gate, subject.gate.project.store()
+        round = store.find(subject.round)
+        stepper = Stepper(gate.project_for(round), round)
+        stepper.collect()
         self.read_issues.add(str(comment.thread))
+
+        def hand_on(heir: Round) -> bool:
+            known = len(heir.ratings)
+            if round.id in heir.predecessors and not heir.decided_at:
+                reuse(heir, [stepper.round])
+            return len(heir.ratings) > known
+
+        if [e for e in store.history() if e.is_open and store.update(e.id, hand_on)[1]]:
+            self._take_further(gate)
 
     def _take_further(self, gate: Gate) -> None:
         store, github = gate.project.store(), self.github
@@ -140,23 +154,25 @@ class _Collector:
         return [
             ask
             for ask in gate.ledger.asks().values()
-            if not ask.is_closed and (entry := history.get(ask.round))
-            if entry.is_open or ask.shown != in_short(ask, entry)
+            if (entry := history.get(ask.round))
+            if entry.is_open or (not ask.is_closed and ask.shown != in_short(ask, entry))
         ]
 
     def _leave(self, gate: Gate, ask: Ask) -> None:
         """Stops the rating for a closed pull request, unless something else waits for it."""
         gate.ledger.amend(ask, lambda latest: setattr(latest, "is_closed", True))
-        asks = gate.ledger.asks()
+        closed = {lineage for lineage, other in gate.ledger.asks().items() if other.is_closed}
 
-        def change(round: Round) -> None:
-            askers = [asks.get(origin.lineage) for origin in round.origins]
+        def work(rounds: Rounds) -> None:
+            round = rounds.load(ask.round)
+            others = round.asked_by.keys() - closed
             if not round.decided_at and all(
-                a and (a.is_closed or a.round != round.id) for a in askers
+                in_lineage(rounds.history, lineage)[-1].id != round.id for lineage in others
             ):
                 round.is_superseded = True
+                rounds.save(round)
 
-        gate.project.store().update(ask.round, change)
+        gate.project.store().transact(work)
 
     def _step(self, gate: Gate, round: Round) -> None:
         project, kind = gate.project_for(round), round.config.backend.type

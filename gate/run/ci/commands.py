@@ -14,6 +14,7 @@ from gate.report.escape import for_markdown_prose, one_line
 from gate.run.acting import record
 from gate.run.ci.gates import Gate
 from gate.run.ci.ledger import Acceptance, Ask, speaker
+from gate.run.turning import is_left
 
 _WRITERS, _MAINTAINERS = ("write", "maintain", "admin"), ("maintain", "admin")
 _ROLES = {"extend": _WRITERS, "rerate": _WRITERS, "override": _MAINTAINERS, "accept": _MAINTAINERS}
@@ -24,7 +25,7 @@ _DONE = {
     "accept": "You accepted the changes to the gate's config, as the report lists them now.",
 }
 _USAGE = "/gate extend, /gate rerate ID, /gate override REASON or /gate accept"
-_COMMAND = re.compile(r"\s*/gate(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
+_COMMAND = re.compile(r"^ *`?/gate(?!\S)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ class Subject:
 
 
 def is_command(comment: Comment) -> bool:
-    return _COMMAND.fullmatch(comment.text) is not None
+    return _COMMAND.search(comment.text) is not None
 
 
 def subjects_of(github: GitHub, gates: Sequence[Gate], thread: int) -> list[Subject]:
@@ -77,6 +78,7 @@ def obey(github: GitHub, comment: Comment, subjects: Sequence[Subject]) -> str:
             _accept(subject, comment)
         else:
             _require_current(subject.ask, comment)
+            _require_awaited(subject)
             _record(subject, comment, verb, rest)
     except InputError as refusal:
         return f"Nothing was done: {for_markdown_prose(one_line(str(refusal), 600))}."
@@ -87,7 +89,9 @@ def obey(github: GitHub, comment: Comment, subjects: Sequence[Subject]) -> str:
 def _parse(comment: Comment, subjects: Sequence[Subject]) -> tuple[Subject, str, str]:
     if not subjects:
         raise InputError("no round belongs here; comment on its pull request or its rating issue")
-    text = " ".join(comment.text.split()[1:])
+    opening, _, text = " ".join(comment.text.split()).partition(" ")
+    if opening.lower() != "/gate":
+        raise InputError("a command must open its comment, as plain text; post it on its own")
     subject = subjects[0] if len(subjects) == 1 else None
     for named in sorted(subjects, key=lambda subject: -len(subject.gate.name)):
         if match := re.fullmatch(
@@ -111,6 +115,16 @@ def _require_current(ask: Ask | None, comment: Comment) -> None:
         raise InputError(
             "the outputs or the config changed after this comment; read the new report, and "
             "repeat the command if it still holds"
+        )
+
+
+def _require_awaited(subject: Subject) -> None:
+    history = subject.gate.project.store().history()
+    entry = next(entry for entry in history if entry.id == subject.round)
+    if entry.is_superseded or (not subject.ask and is_left(entry, history)):
+        raise InputError(
+            "nothing is waiting for this round any more; comment on an open pull request, or on "
+            "the newest round's issue"
         )
 
 

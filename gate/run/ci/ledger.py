@@ -71,6 +71,11 @@ class Ask:
         accepted = {key for acceptance in self.acceptances for key in acceptance.keys}
         return [c for c in self.changes if self.is_pull and c.could_ease and c.key not in accepted]
 
+    def is_overtaken_by(self, other: Self) -> bool:
+        """A commit can be asked about again with another base, or with other outputs."""
+        is_same = (other.commit, other.base) == (self.commit, self.base)
+        return other.run > self.run and not (is_same and other.round in ("", self.round))
+
 
 Asks = dict[str, Ask]
 

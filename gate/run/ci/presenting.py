@@ -17,8 +17,8 @@ from gate.run.reporting import report_on
 
 _MOST_CHANGES = 25
 _MARKER_ROOM = 1000
-_RESUME = "Nothing else is needed: the collector workflow finishes the round."
-_BY_COMMENT = Commands("/gate extend", "/gate rerate ID", "/gate override REASON", _RESUME)
+_DEPLOYS = "Deploy. A job that the gate blocked is re-run, unless its branch has moved on."
+_BY_COMMENT = Commands("/gate extend", "/gate rerate ID", "/gate override REASON")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Presented:
 
 def present(project: Project, round: Round, ask: Ask) -> Presented:
     has_thread = ask.pull or ISSUE in round.memo
-    commands = _BY_COMMENT if has_thread else Commands(resume=_RESUME)
+    commands = replace(_BY_COMMENT if has_thread else Commands(), resume=_what_follows(round, ask))
     seen_from = replace(project, origin=replace(project.origin, lineage=ask.lineage))
     report = report_on(seen_from, round, ask.notices, commands)
     keys = {change.key for change in ask.changes}
@@ -61,6 +61,8 @@ def present(project: Project, round: Round, ask: Ask) -> Presented:
     ]
     if ask.unaccepted and report.exit_code == 0:
         report = _held(report)
+    elif report.exit_code == 0:
+        report.next_steps = [] if ask.is_pull else [_DEPLOYS]
     changes = ask.changes[:_MOST_CHANGES]
     lead = render("github_changes.md", ask=ask, changes=changes) if changes else ""
     tail = f"\n<sub>For commit {ask.commit}.</sub>\n"
@@ -70,6 +72,13 @@ def present(project: Project, round: Round, ask: Ask) -> Presented:
         since = "the base branch" if ask.is_pull else "the last passed round"
         report.notices.insert(0, f"Changed since {since}: {'; '.join(map(str, changes))}.")
     return Presented(report, markdown)
+
+
+def _what_follows(round: Round, ask: Ask) -> str:
+    if round.config.backend.type == "sheets":
+        return "Commit the filled-in sheets; the next run of this job reads them."
+    then = "updates this comment and the status" if ask.is_pull else "resumes the release on a pass"
+    return f"There is no need to re-run: the collector workflow reads the ratings, and {then}."
 
 
 def _held(report: Report) -> Report:

@@ -50,6 +50,10 @@ def publish(
         latest.writes += has_written
 
     ledger.amend(ask, note)
+    latest = ledger.asks().get(ask.lineage, ask)
+    is_asked_anew = latest.commit == ask.commit and not is_green(project.store().history(), latest)
+    if state == "success" and is_asked_anew:
+        github.set_status(ask.commit, context, "pending", "See this commit's last run.", latest.url)
     return presented
 
 

@@ -20,8 +20,7 @@ def rerun_blocked(github: GitHub, ledger: Ledger, ask: Ask) -> list[str]:
             if run.conclusion == "cancelled":
                 said.append(f"Run {id} was cancelled, so it is not re-run.")
             else:
-                _rerun(github, id, attempt)
-                said.append(f"Re-ran the failed jobs of run {id}.")
+                said.append(_rerun(github, id, attempt))
         _forget(ledger, ask, workflow)
     return said
 
@@ -38,14 +37,17 @@ def _is_current(github: GitHub, asks: Asks, ask: Ask) -> bool:
     return not is_overtaken and github.tip(ask.ref) == ask.commit
 
 
-def _rerun(github: GitHub, id: int, attempt: int) -> None:
+def _rerun(github: GitHub, id: int, attempt: int) -> str:
     try:
         github.rerun_failed_jobs(id)
-    except HttpError:
+    except HttpError as error:
+        if "Unable to retry" in str(error):
+            return f"{error}. Start the workflow anew; it reuses the verdict."
         # Another collector may have been first, or only the answer was lost.
         run = github.run(id)
         if run is None or run.run_attempt == attempt:
             raise
+    return f"Re-ran the failed jobs of run {id}."
 
 
 def _forget(ledger: Ledger, ask: Ask, workflow: str) -> None:
