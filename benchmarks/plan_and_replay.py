@@ -30,6 +30,7 @@ CASES = [
     (SETS[0], "defaults", 0.925, {}),
     (SETS[0], "judge", 0.925, JUDGE),
     (SETS[0], "gold, regression", 0.98, EXTRAS),
+    (SETS[0], "cap of 150 ratings", 0.95, {"cost": {"per_rating": 1, "cap": 150}}),
     (SETS[1], "judge, no agreement check", 0.95, JUDGE | {"thresholds": {"min_agreement": None}}),
     (SETS[1], "defaults", 0.95, {}),
     (SETS[2], "judge", 0.95, JUDGE),

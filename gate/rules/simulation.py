@@ -73,6 +73,8 @@ class Simulation:
         round = new_round(self.config, drawn, self.pace, _START, "simulation", drawn.seed)
         probes = {probe.key: Answer(probe.expected or 0.0) for probe in drawn.probes}
         probe_positions = []
+        # A tie-break goes to the head of a queue, before later items can use up the cap.
+        is_capped_queue = self.pace == Pace.QUEUE and self.config.cost.cap is not None
         batches = 0
         while tasks := advance(round, now := _START + batches * _TICK):
             batches += 1
@@ -87,6 +89,8 @@ class Simulation:
                 elif said := self.answer(number, issued.key, rater):
                     rating.vote, rating.answers, rating.note = said.vote, said.answers, said.note
                 round.ratings.append(rating)
+                if is_capped_queue and _ends_in_a_split(round.ratings):
+                    break
         return round, Run(round.verdict, *self._cost(round, probe_positions), batches)
 
     def _taken(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, str]]:
@@ -102,7 +106,7 @@ class Simulation:
         results = round.outcome.settlements
         given = [rating for rating in round.ratings if rating.vote is not None]
         if self.pace == Pace.BATCHES:
-            return len(results), len(given)
+            return sum(bool(r.first) or not r.waiting for r in results.values()), len(given)
         if self.in_step:
             return len({rating.key for rating in given} & results.keys()), len(given)
         # The verdict falls at the first item that settles it, whatever was rated after that. So
@@ -113,3 +117,8 @@ class Simulation:
         last = counted[-1] if counted else 0
         probes = sum(position <= last for position in probe_positions)
         return len(asked), sum(len(results[key].used) for key in asked) + probes
+
+
+def _ends_in_a_split(ratings: Sequence[Rating]) -> bool:
+    last = ratings[-2:]
+    return last[0].key == last[-1].key and last[0].vote != last[-1].vote

@@ -27,6 +27,8 @@ def at(release, rate, *arguments):
         {"raters": {"names": ["ana", "ben", "cy"], "per_item": 1}, "backend": "web"},
         {"raters": {"names": ["ana", "ben", "cy"], "per_item": 3}, "sample": {"rate": 0.2}},
         {"thresholds": {"confidence": None}},
+        {"cost": {"per_rating": 1, "cap": 120}},
+        {"cost": {"per_rating": 1, "cap": 120}, "backend": "web"},
     ],
     ids=str,
 )
