@@ -14,6 +14,7 @@ from gate.model import Item, Pace, Pool, Slice
 from gate.model.items import KEY_BYTES
 from gate.outputs import load_gold, load_pool
 from gate.ratings import UNNAMED_QUESTION, read_long
+from gate.ratings.values import plain
 from gate.rules.consensus import bounds
 from gate.rules.identity import chance, digest
 from gate.rules.rated import Rated
@@ -82,13 +83,14 @@ def simulation_of(project: Project, ratings: Path, pace: Pace) -> Simulation:
 
 
 def _read(path: Path, rubric: Rubric) -> dict[str, dict[str, Answer]]:
-    questions = {question.id.casefold(): question for question in rubric.questions}
+    questions = {plain(question.id): question for question in rubric.questions}
     if len(questions) == 1:
         questions[UNNAMED_QUESTION] = rubric.questions[0]
     typed: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for row in read_long(path, [name for q in rubric.questions for name in q.answers]):
-        question, value = questions.get(row.question.casefold()), row.value
-        if question is None and row.question.casefold() != "note":
+        name, value = plain(row.question), row.value
+        question = questions.get(name)
+        if question is None and name != "note":
             continue
         if question and question.type == "pairwise":
             value = _SIDES.get(value.casefold(), value)
