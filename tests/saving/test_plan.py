@@ -175,3 +175,17 @@ def test_extreme_floors(release, floor):
 def test_a_bad_number_is_refused(release, arguments):
     result = release.gate("plan", *arguments)
     assert (result.code, arguments[0] in result.stderr) == (2, True)
+
+
+def test_a_run_stops_at_the_cap_and_goes_on_once_it_is_raised(release):
+    def with_cap(cap):
+        release.configure(cost={"per_rating": 1, "cap": cap}, sample={"rate": 0.3})
+        return release
+
+    def fails_a_tenth(rater, row):
+        return "no" if row["input"].endswith("7") else careful(rater, row)
+
+    report = with_cap(130).finish(fails_a_tenth)
+    assert (report.verdict, report.ratings.spent) == ("inconclusive", 130)
+    assert with_cap(900).gate("extend").code == 0
+    assert release.finish(fails_a_tenth).ratings.spent > 130
