@@ -1,5 +1,6 @@
 """Options and output that commands share."""
 
+import sys
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -47,4 +48,5 @@ def print_json(document: Any) -> None:
 
 def say(message: str) -> None:
     """Progress and asides, which never go to standard output."""
-    click.echo(for_terminal(message), err=True)
+    # A progress bar takes over sys.stderr, which click.echo would go around.
+    print(for_terminal(message), file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from gate.cli.options import say
 from gate.model import Pace
-from gate.report.build import moment
+from gate.report.build import readable
 from gate.report.escape import one_line
 from gate.run import opening
 from gate.run.step import Stepper
@@ -19,7 +19,7 @@ LARGE_FILE = 20_000_000
 
 @contextmanager
 def _bar(*extra: DownloadColumn) -> Iterator[Progress]:
-    console = Console(stderr=True)
+    console = Console(stderr=True, soft_wrap=True)
     columns = BarColumn(), TextColumn("{task.description}", markup=False), *extra
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
@@ -49,7 +49,7 @@ def waiting_for_raters() -> Iterator[Watcher]:
         round = stepper.round
         if stepper.is_over or round.outcome is None:
             return
-        tell(f"Round {round.id} is open until {moment(round.deadline)}: {round.where}")
+        tell(f"Round {round.id} is open until {readable(round.deadline)}: {round.where}")
         for caveat in round.caveats:
             tell(caveat)
         tell("Waiting for raters. Ctrl-C loses nothing.")

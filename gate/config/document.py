@@ -1,5 +1,6 @@
 """YAML as plain values with their lines. Every scalar stays text, so `007` and `no` survive."""
 
+import re
 from typing import Any
 
 import yaml
@@ -9,13 +10,14 @@ from gate.errors import InputError
 
 MAX_VALUES = 200_000
 MAX_DEPTH = 50
+_NUMBER_SIGN = re.compile(r" #\d")
 
 Path = tuple[str | int, ...]
 
 
 class Document:
     def __init__(self, text: str, source: str) -> None:
-        self.source = source
+        self._text, self.source = text, source
         self.lines: dict[Path, int] = {}
         self.faults: list[tuple[int, str]] = []
         self._values = 0
@@ -52,6 +54,7 @@ class Document:
                 self.lines[(*path, index)] = child.start_mark.line + 1
             return [self._plain(child, (*path, index)) for index, child in enumerate(node.value)]
         if not node.tag.endswith(":null"):
+            self._note_cut_sentence(node)
             return node.value
         return None if node.value else Blank()
 
@@ -76,6 +79,12 @@ class Document:
                 self.lines[(*path, key.value)] = line
                 own[key.value] = self._plain(child, (*path, key.value))
         return inherited | own
+
+    def _note_cut_sentence(self, node: yaml.Node) -> None:
+        is_sentence = isinstance(node, yaml.ScalarNode) and not node.style and " " in node.value
+        if is_sentence and _NUMBER_SIGN.match(self._text, node.end_mark.index):
+            message = "has a # that YAML reads as a comment; put the whole text in quotes"
+            self.faults.append((node.end_mark.line + 1, message))
 
     def _too_deep(self) -> InputError:
         return InputError(f"{self.source}: nests more than {MAX_DEPTH} levels deep; flatten it")

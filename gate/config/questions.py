@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from gate.config.values import Section, Word, Words, fault, repeated
+from gate.config.values import Blank, Section, Word, Words, fault, repeated
 
 SKIP = "skip"
 SIDES = ("A", "B", "tie")
@@ -17,10 +17,18 @@ _SPELLINGS = {
     | dict.fromkeys(("n", "false", "f", "0"), "no"),
     "pairwise": {"left": "A", "right": "B", "same": "tie", "equal": "tie", "t": "tie"},
 }
+_PRAISE = {"excellent", "perfect", "outstanding", "best", "great", "good", "correct"}
+_BLAME = {"terrible", "awful", "useless", "unusable", "worst", "bad", "poor", "wrong", "incorrect"}
 
 
 def _described(value: Any) -> Any:
     if isinstance(value, dict):
+        bare = [name for name, text in value.items() if text is None or isinstance(text, Blank)]
+        if len(bare) < len(value) and (cut := [n for n in bare if number_in(str(n)) is None]):
+            raise fault(
+                f"has {cut[0]} with no description; give it one, or put a description that holds "
+                "a comma in quotes"
+            )
         return {name: "" if text is None else text for name, text in value.items()}
     if isinstance(value, list) and all(isinstance(name, str | int | float) for name in value):
         if twice := repeated(map(str, value)):
@@ -145,4 +153,24 @@ class Question(Section):
             raise fault("needs a pass rule; add one, such as pass: no", "disqualifying")
         if self.weight and self.type != "scale":
             raise fault("applies only to a scale; remove it, or use type: scale", "weight")
+        return self
+
+    @model_validator(mode="after")
+    def _scale_runs_from_worst_to_best(self) -> Self:
+        """Read the wrong way round, "at least" would pass the very outputs that raters reject."""
+        if self.type != "scale":
+            return self
+        if len({number_in(name) is None for name in self.answers}) > 1:
+            raise fault("mixes numbers and words, so it has no order; use one kind", "levels")
+        first, *_, last = (
+            set(re.findall("[a-z]+", f"{name} {meaning}".lower().replace("very ", ""))[:1])
+            for name, meaning in self.answers.items()
+        )
+        is_reversed = (first & _PRAISE or last & _BLAME) and not (last & _PRAISE or first & _BLAME)
+        if is_reversed and len(self.passing or ()) < 2:
+            raise fault(
+                "seems to run from best to worst; list the worst first or give it the lowest "
+                "number, or use type: choice and list the answers that pass",
+                "levels",
+            )
         return self

@@ -75,6 +75,11 @@ class Config(Section):
             )
         if self.thresholds.min_mean_score != MeanScores() and not self.rubric.scored:
             raise fault("needs a question of type: scale; add one", "thresholds", "min_mean_score")
+        has_own_floor = self.thresholds.min_pass_rate != Thresholds().min_pass_rate
+        has_win_rate = "min_win_rate" in self.thresholds.model_fields_set
+        if self.rubric.comparison and has_own_floor and not has_win_rate:
+            at = "thresholds", "min_pass_rate"
+            raise fault("plays no part in a comparison; set min_win_rate instead", *at)
         if self.thresholds.confidence is None and self.sample.rate == 0:
             raise fault("is 0, so nothing would be rated; write a share", "sample", "rate")
         if self.backend.type == "label_studio" and not all("@" in n for n in raters.names):

@@ -55,7 +55,8 @@ def folded(name: str) -> str:
 
 
 def _trimmed(name: str) -> str:
-    return name.strip("\ufeff\u200b").strip()
+    # A program that took UTF-8 for Windows-1252 keeps the byte-order mark as three letters.
+    return name.removeprefix("ï»¿").strip("\ufeff\u200b").strip()
 
 
 def _filled(row: list[str]) -> int:

@@ -88,6 +88,8 @@ def reply_of(value: Any) -> str:
 def context_of(name: str, value: Any) -> str:
     if isinstance(value, str) and value.startswith("[") and (listed := embedded(value)) is not None:
         value = listed
+    if isinstance(value, list) and not _turns(value) and all(type(e) is dict for e in value):
+        value = ["\n".join(f"{key}: {plain(v, None)}" for key, v in e.items()) for e in value]
     if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
         return as_text(_turns(value) or plain(value))
     if name == "choices" and len(value) <= len(ascii_uppercase):

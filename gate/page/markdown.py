@@ -1,5 +1,6 @@
 """Markdown as a tree that the page builds with DOM calls, so that no text is parsed as HTML."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 MAX_RENDERED = 200_000
 MAX_NESTING = 20
 """Text that is longer, or nested more deeply, is shown as it is."""
+_DATA = re.compile(r'\s*([{<]|\[\s*[{"\[])')
 
 Node = str | list[Any]
 """Text, or [tag, attributes, *children]."""
@@ -18,7 +20,7 @@ Node = str | list[Any]
 
 def text_data(text: str) -> dict[str, Any]:
     """The text, with its tree unless that would add nothing or hide something."""
-    if len(text) > MAX_RENDERED or text.lstrip().startswith(("{", "[{", '["', "<")):
+    if len(text) > MAX_RENDERED or _DATA.match(text):
         return {"raw": text}
     tokens = _parser().parse(text)
     if any(inner.level > MAX_NESTING for token in tokens for inner in token.children or ()):
@@ -58,8 +60,9 @@ def _tree(tokens: Iterable["Token"]) -> list[Node]:
 
 def _opened(token: "Token", before: list[Any]) -> list[Any]:
     last = before[0][-1] if before and isinstance(before[0], str) else ""
-    if token.tag in ("em", "strong") and last.isascii() and (last.isalnum() or last == ")"):
-        # As emphasis, 2*3*4 would read as 234.
+    is_glued = last.isascii() and (last.isalnum() or last == ")")
+    if token.tag in ("em", "strong") and (is_glued or token.markup == "__"):
+        # As emphasis, 2*3*4 would read as 234, and __init__ as init.
         return ["span", {}, token.markup]
     if token.tag == "li" and token.info:
         return ["li", {"value": token.info}]

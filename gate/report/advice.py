@@ -1,11 +1,15 @@
 """The one reason for a verdict, and what to do next."""
 
+import math
 from dataclasses import dataclass
 
 from gate.model import Cause, Check, Round, Slice, Standing, Verdict
 from gate.report.checks import METRIC_TITLES, counted, decimal, percent
 from gate.report.model import SliceLine
 from gate.rules.actions import obstacle_to_extending
+
+_LUCK = 3
+"""Standard errors below the floor that chance could explain."""
 
 Advice = tuple[str, list[str]]
 
@@ -25,7 +29,11 @@ def advise(round: Round, slices: dict[str, SliceLine], commands: Commands) -> Ad
     lead = round.outcome.checks[0]
     if override := round.override:
         found = round.outcome.verdict
-        raters = "The raters had not finished" if found == Verdict.PENDING else f"It was {found}"
+        raters = (
+            "The raters had not finished"
+            if found == Verdict.PENDING
+            else f"The verdict was: {found}"
+        )
         reason = f"{override.by} let this release through: {override.reason.rstrip('.')}."
         return f"{reason} This is not a pass by raters. {raters}.", ["Deploy, if you agree."]
     if round.verdict == Verdict.PASS:
@@ -59,11 +67,11 @@ def _floor(round: Round) -> str:
     floor = round.config.floor
     if not round.config.rubric.comparison:
         return f"at least {percent(floor)} of the outputs are good"
+    wins = f"it wins at least {percent(floor)} of all comparisons, counting a tie as half"
     if floor < 0.5:
-        return (
-            f"the release is at most {100 * (0.5 - floor):.3g} points below even with the baseline"
-        )
-    return f"the release is better than the baseline, with a win rate of at least {percent(floor)}"
+        gap = f"at most {100 * (0.5 - floor):.3g} points below even"
+        return f"the release is {gap} with its baseline: {wins}. It may not be better"
+    return f"the release is better than its baseline: {wins}"
 
 
 def _passed(round: Round, slices: dict[str, SliceLine]) -> str:
@@ -85,7 +93,7 @@ def _pending(round: Round, commands: Commands) -> Advice:
     assert round.outcome is not None
     if not round.outcome.awaited:
         return "The round is open again, and its tasks are yet to be handed out.", [commands.resume]
-    steps = ["Ask the raters below to do their tasks.", commands.resume]
+    steps = [commands.resume]
     if round.set_aside:
         steps.insert(0, "Have the answers that were set aside corrected.")
     return f"Waiting for ratings from {', '.join(sorted(round.outcome.awaited))}.", steps
@@ -111,7 +119,8 @@ def _failed(round: Round, lead: Check, slices: dict[str, SliceLine], commands: C
         return f"{observed}. The rest cannot bring the outputs up to {percent(needed)}.", steps
     if lead.cause == Cause.OBSERVED:
         return f"{observed}, which is below {percent(needed)}.", steps
-    steps.append(f"If you think the sample was unlucky, rate more: `{commands.extend}`.")
+    if needed - (lead.value or 0) <= _LUCK * math.sqrt(needed * (1 - needed) / lead.items):
+        steps.append(f"If you think the sample was unlucky, rate more: `{commands.extend}`.")
     return f"{observed}, below the {percent(needed)} required, so rating stopped early.", steps
 
 
@@ -151,7 +160,12 @@ def _inconclusive(
             ],
         )
     steps = ["Add a rater to `raters.names` and run again. The ratings that count are kept."]
-    if any(record.standing == Standing.SET_ASIDE for record in round.outcome.raters.values()):
-        return "Too few raters could be relied on to settle the items.", steps
+    records = round.outcome.raters
+    if barred := [name for name in records if records[name].standing == Standing.SET_ASIDE]:
+        return (
+            f"{', '.join(barred)} missed the checks that show whether a rater is reading, and too "
+            "few others are left to settle the items.",
+            [*steps, "Or explain those checks in the rubric's instructions, which starts afresh."],
+        )
     unsettled = counted(sum(line.open for line in slices.values()), "item")
     return f"The answer rests on {unsettled} that raters skipped or could not agree on.", steps

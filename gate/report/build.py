@@ -58,7 +58,9 @@ def build_report(
         disputed=[
             item_line(round, item, result)
             for item, result in shown
-            if result.high and (result.disputed or not (result.waiting or _is_settled(result)))
+            if result.high
+            and result.used
+            and (result.disputed or not (result.waiting or _is_settled(result)))
         ],
         ratings=RatingCounts(
             spent=sum(r.vote is not None and not r.reused_from for r in round.ratings),
@@ -95,6 +97,10 @@ def without_text(report: Report) -> Report:
 
 def moment(time: datetime) -> str:
     return time.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def readable(time: datetime | str) -> str:
+    return f"{str(time)[:16].replace('T', ' ')} UTC"
 
 
 def result_word(round: Round, result: Settlement) -> str:
@@ -146,7 +152,7 @@ def _set_aside(round: Round, outcome: Outcome) -> list[SetAsideLine]:
             ]
             count = sum(r.rater == name and r.vote is not None for r in round.ratings)
             cause = f"missed {' and '.join(misses)}" if misses else "skipped every check"
-            reason = f"{cause}, so their work went to others"
+            reason = f"{cause}, so none of them count"
             lines.insert(0, SetAsideLine(f"all {counted(count, 'rating')}", name, reason, count))
     return lines
 

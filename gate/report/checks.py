@@ -92,4 +92,5 @@ def _agreement(line: CheckLine, config: Config, check: Check) -> None:
         figures = ", ".join(f"{METRIC_TITLES[name]} {decimal(v)}" for name, v in others.items())
         line.found = f"raters agreed on {percent(raw)} ({figures})"
         if check.cause == Cause.HARMLESS:
-            line.found += "; met because nearly all passed and no dispute could change the verdict"
+            line.needed = "few disputes"
+            line.found += "; nearly all passed, so alpha says little and the disputes cannot matter"

@@ -98,6 +98,10 @@ def as_jsonl(rows: Iterable[ExportRow]) -> str:
     return "".join(f"{json.dumps(row._asdict())}\n" for row in rows)
 
 
+def as_json_list(rows: Iterable[ExportRow]) -> str:
+    return f"{json.dumps([row._asdict() for row in rows])}\n"
+
+
 def _cell(value: object) -> object:
     if not isinstance(value, str) or (safe := for_spreadsheet(value)) == value:
         return value

@@ -1,6 +1,7 @@
 """Words that the terminal and Markdown renderings share."""
 
 from gate.model import Status, Verdict
+from gate.report.build import readable
 from gate.report.checks import counted
 from gate.report.model import ActionLine, CheckLine, Opinion, Report
 
@@ -54,11 +55,15 @@ def opinion(said: Opinion) -> str:
 
 def action(line: ActionLine) -> str:
     what = f"{_ACTION_WORDS[line.kind]} {line.item}".strip()
-    return f"{line.by} {what} at {line.at}" + (f": {line.reason}" if line.reason else "")
+    return f"{line.by} {what} at {readable(line.at)}" + (f": {line.reason}" if line.reason else "")
 
 
 def awaited(report: Report) -> str:
     return ", ".join(f"{name} ({counted(n, 'task')})" for name, n in report.awaited.items())
+
+
+def deadline(report: Report) -> str:
+    return readable(report.deadline)
 
 
 def footer(report: Report) -> str:

@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 
+from gate.report.build import readable
 from gate.report.details import ItemDetail, QuestionLine
 from gate.report.escape import one_line
 from gate.report.grid import counted
@@ -64,7 +65,11 @@ def _parts(report: PilotReport) -> Iterator[RenderableType]:
     if minor := [detail for detail in report.disagreements if not detail.is_split]:
         yield plain("\nThe same vote, with different answers", "bold")
         yield Padding.indent(plain_table(*_answer_rows(minor)), 2)
-    waiting = [f"{awaited(report)}, by {report.deadline}", report.where] if report.awaited else []
+    waiting = (
+        [f"{awaited(report)}, by {readable(report.deadline)}", report.where]
+        if report.awaited
+        else []
+    )
     set_aside = [f"{s.place} ({s.rater or 'unknown'}): {s.reason}" for s in report.set_aside]
     for title, lines in ("Set aside", set_aside), ("Awaited", waiting), ("Next", report.next_steps):
         if lines:

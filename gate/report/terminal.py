@@ -37,7 +37,7 @@ def _parts(report: Report) -> Iterator[RenderableType]:
     yield from (plain(notice, "yellow") for notice in report.notices)
     yield from _section("Next", [plain(step) for step in report.next_steps])
     if report.awaited:
-        awaited = f"{phrases.awaited(report)}, by {report.deadline}"
+        awaited = f"{phrases.awaited(report)}, by {phrases.deadline(report)}"
         yield from _section("Awaited", [plain(awaited), plain(report.where)])
     yield ""
     yield _checks(report)

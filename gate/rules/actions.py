@@ -91,9 +91,11 @@ def _is_fixed(check: Check) -> bool:
 def _rerate(round: Round, action: Action) -> None:
     fixed = {item.id: item for item in round.draw.items if item.slice in _FIXED}
     if action.item not in fixed:
+        is_random = any(item.id == action.item for item in round.draw.items)
+        hint = "" if is_random else did_you_mean(action.item, fixed)
         raise InputError(
             f"{action.item} is not a regression item or an edge case of round {round.id}"
-            + (did_you_mean(action.item, fixed) or "; random items are never rated again")
+            + (hint or "; random items are never rated again")
         )
     item = fixed[action.item]
     if item.error is not None:

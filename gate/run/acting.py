@@ -25,4 +25,6 @@ def act(project: Project, round_id: str, action: Action, more_items: int | None 
             stepper.step()
     except GateError as error:
         stepper.notices.append(f"This is recorded, but the raters have not been told yet: {error}")
+    if action.kind == "extend" and stepper.round.verdict.blocks_for_good:
+        stepper.notices.append("The added items had already been rated, and give the same verdict.")
     return stepper

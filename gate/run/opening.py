@@ -23,7 +23,7 @@ from gate.run.identifying import (
 from gate.run.origin import person
 from gate.run.project import Project
 from gate.run.pruning import restore_text
-from gate.run.turning import collect_earlier, turn_to
+from gate.run.turning import collect_earlier, rubric_change, turn_to
 from gate.run.vaults import is_shared
 from gate.store import Rounds
 
@@ -70,7 +70,7 @@ def _resume(project: Project, found: Opened) -> Opened:
 
 def _open(project: Project, release: Release, reason: str) -> Opened:
     config, drawn = project.config, _draw_release(project, release)
-    notices = collect_earlier(project)
+    notices = collect_earlier(project) + rubric_change(project)
 
     def create(rounds: Rounds) -> Round:
         now, pace = project.clock(), backend_class(config.backend).pace

@@ -1,13 +1,14 @@
 """A round's report, as fits the place where it will be read."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 
 from gate.files.atomic import write_atomically
 from gate.model import Round
 from gate.report.advice import Commands
-from gate.report.build import build_report, moment, without_text
+from gate.report.build import build_report, readable, without_text
 from gate.report.escape import as_json
 from gate.report.markdown import as_markdown
 from gate.report.model import Report
@@ -20,17 +21,24 @@ def report_on(
 ) -> Report:
     lineage = in_lineage(project.store().history(), project.origin.lineage)
     earlier = [e for e in lineage if e.id != round.id and e.opened_at <= round.asked_at]
-    report = build_report(round, earlier, notices, commands)
+    report = build_report(round, earlier, notices, commands or _commands(project))
     if project.origin.is_public and not project.config.publish_outputs:
         return without_text(report)
     return report
+
+
+def _commands(project: Project) -> Commands:
+    path, plain = project.path.as_posix(), Commands()
+    if path == "gate.yml" or not re.fullmatch(r"[\w./-]+", path):
+        return plain
+    return Commands(*(re.sub(r"gate \w+", rf"\g<0> -c {path}", text) for text in astuple(plain)))
 
 
 def unchecked_outputs(round: Round) -> list[str]:
     """For a command that shows a go-ahead without having read the outputs."""
     if round.verdict.exit_code:
         return []
-    then = moment(round.opened_at)
+    then = readable(round.opened_at)
     return [f"This is about the outputs of {then}. Deploy on `gate run`, which checks for changes."]
 
 

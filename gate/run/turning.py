@@ -6,10 +6,12 @@ from gate.model import Round, Slice, Summary, Verdict
 from gate.model.rounds import KEY_PREFIX
 from gate.rules.actions import require_text
 from gate.rules.history import in_lineage
+from gate.rules.identity import rubric_digest
 from gate.rules.look import advance
 from gate.rules.rounds import reuse
 from gate.run.project import Project
 from gate.run.step import Stepper
+from gate.run.vaults import is_shared
 from gate.store import Rounds
 
 _PREDECESSORS = 5
@@ -29,6 +31,19 @@ def collect_earlier(project: Project, resuming: str | None = None) -> list[str]:
     except GateError as error:
         return [f"The last ratings of round {round.id} could not be read: {error}"]
     return []
+
+
+def rubric_change(project: Project) -> list[str]:
+    """Says so if this config's rubric ends a round that is still open."""
+    if is_shared(project.config, project.surroundings):
+        return []
+    rubric = rubric_digest(project.config.rubric)
+    return [
+        f"The rubric has changed, so the ratings of round {entry.id} do not count in a new one. "
+        "Undo the change to resume that round."
+        for entry in in_lineage(project.store().history(), project.origin.lineage)[-1:]
+        if entry.is_open and entry.rubric_digest != rubric
+    ]
 
 
 def turn_to(project: Project, rounds: Rounds, round: Round, is_new: bool = False) -> Round:

@@ -7,7 +7,9 @@ from tests.support.release import careful, outputs
 
 
 def ana_slips(rater, row):
-    return "no" if rater == "ana" and row["output"].endswith(("1", "2")) else careful(rater, row)
+    return (
+        "no" if rater == "ana" and row["output"].endswith(("1", "2", "3")) else careful(rater, row)
+    )
 
 
 def test_a_rounds_alpha_is_the_one_that_the_gate_checked(release):

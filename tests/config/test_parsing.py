@@ -98,6 +98,14 @@ def test_every_fault_is_given_at_once_with_its_line():
         ("{id: q, ask: A, type: scale, pass: 1}", "that level or higher"),
         ("{id: q, ask: A, type: choice, pass: a}", "at least two answers"),
         ("{id: q, ask: A, type: scale, levels: [1, 1.0], pass: 1}", "twice"),
+        ("{id: q, ask: A, type: scale, levels: {5: Fine, 3: So, so, 1: No}, pass: 3}", "a comma"),
+        ("{id: q, ask: A, type: scale, levels: [3, 2, 1, n/a], pass: 2}", "has no order"),
+        ("{id: q, ask: A, type: scale, levels: [Great, Fair, Weak], pass: Fair}", "best to worst"),
+        (
+            "{id: q, ask: A, type: scale, levels: {1: Top, 2: So-so, 3: Very poor}, pass: 2}",
+            "best to",
+        ),
+        ("id: q\n      ask: Is issue #1 fixed?\n      pass: yes", "reads as a comment"),
         ("{id: output, ask: A, pass: yes}", "cannot be output"),
         ("{id: q, ask: A, type: scale, weight: 2}", "no pass_mark"),
         ("{id: q, ask: A, type: stars, pass: 4}", "write yes_no, scale, choice or pairwise"),
@@ -108,6 +116,11 @@ def test_every_fault_is_given_at_once_with_its_line():
 )
 def test_a_rubric_that_cannot_work_is_refused(question, says):
     assert says in message(question=question)
+
+
+def test_a_pass_rate_is_not_silently_ignored_in_a_comparison():
+    question = "{id: q, ask: A, type: pairwise}"
+    assert "min_win_rate" in message("thresholds: {min_pass_rate: 0.9}", question)
 
 
 def test_fewer_raters_than_per_item():

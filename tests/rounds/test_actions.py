@@ -39,7 +39,7 @@ def test_extend_after_a_deadline_adds_the_configs_time_and_no_items(release):
 
 def test_extend_is_not_advised_where_it_cannot_help(release):
     release.configure(sample={"regression": "i0"}).write_outputs(outputs(bad=150))
-    assert "extend" not in " ".join(release.finish().next_steps)
+    assert "gate extend" not in " ".join(release.finish().next_steps)
 
 
 def test_extend_goes_on_with_the_same_test_after_an_unlucky_start(release):

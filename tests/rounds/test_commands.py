@@ -60,6 +60,11 @@ def test_bad_input_exits_2_before_anyone_is_asked(release, command, settings, sa
     assert (result.code, says in result.stderr, release.sheets()) == (2, True, [])
 
 
+def test_check_says_which_answers_pass(release):
+    rubric = {"questions": [{"id": "q", "ask": "?", "type": "scale", "pass": 4}]}
+    assert "if q is 4 or 5." in release.configure(rubric=rubric).gate("check").stdout
+
+
 def test_an_internal_error_does_not_exit_as_a_fail(release, monkeypatch):
     monkeypatch.setattr("gate.rules.look.decide", lambda *_: 1 / 0)
     assert release.gate("run").code == 5
@@ -73,6 +78,11 @@ def test_status_sees_the_sheets_and_changes_nothing(release):
     result = release.gate("status", "--json")
     assert (result.code, list(result.json["awaited"])) == (3, ["ben", "cy"])
     assert files(release.folder) == before
+
+
+def test_an_export_as_json_is_one_document(release):
+    used = release.finish().ratings.used
+    assert sum(row["value"] == "yes" for row in release.gate("export", "--json").json) >= used
 
 
 def test_waiting_stops_when_its_time_is_up(release):

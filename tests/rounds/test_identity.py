@@ -104,6 +104,14 @@ def test_a_changed_rubric_inherits_nothing(release):
     assert (report.verdict, report.ratings.reused) == ("pending", 0)
 
 
+def test_a_rubric_edit_in_mid_round_says_how_to_get_the_round_back(release):
+    first = release.look()
+    release.configure(rubric=CONFIG["rubric"] | {"instructions": "Be strict."})
+    assert first.round in release.gate("check").stdout
+    assert "Undo the change" in release.look().notices[0]
+    assert release.configure().look().round == first.round
+
+
 def test_a_changed_threshold_keeps_the_draw_and_its_ratings(release):
     first = release.finish()
     report = release.configure(thresholds={"min_pass_rate": 0.8}).look()

@@ -139,6 +139,27 @@ def test_a_downloaded_copy_beside_the_blank_sheet_is_read(release):
     assert release.look().verdict == "pass"
 
 
+def test_a_sheet_saved_twice_or_handed_back_one_folder_up_counts_once(filled):
+    ana, ben, _ = filled.sheets()
+    shutil.copy(ana, ana.with_name("ana-1 (1).csv"))
+    ben.rename(ben.parents[1] / ben.name)
+    filled.look()
+    report = filled.look()
+    assert (report.verdict, report.set_aside) == ("pass", [])
+
+
+def test_a_sheet_whose_byte_order_mark_was_misread_is_still_read(filled):
+    sheet = filled.sheets()[0]
+    sheet.write_bytes(sheet.read_bytes().decode("latin-1").encode())
+    assert filled.look().verdict == "pass"
+
+
+def test_a_note_without_an_answer_is_reported(release):
+    release.look()
+    edit(release, lambda rows, row: row.update(note="Cannot tell"))
+    assert "write skip" in release.look().set_aside[0].reason
+
+
 def test_an_unreadable_sheet_is_reported_and_blocks_no_other(filled):
     filled.sheets("ana")[0].write_bytes(b"")
     report = filled.look()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gate.server.links import Links
-from tests.support.browser import READY
+from tests.support.browser import READY, Tab
 from tests.support.release import outputs
 from tests.web.hosts import Process, a_task
 
@@ -39,6 +39,20 @@ def test_an_answer_outlasts_a_dropped_connection(host, tabs):
     tab.page.get_by_text("Your answer is kept here").wait_for()
     host.restart()
     assert tab.outputs == ["Output 2"]
+    assert [sent.answers for sent in backend.read()] == [{"ok": "no"}]
+
+
+def test_a_stale_second_tab_does_not_replace_an_answer(host, tabs):
+    backend = host.open([a_task(1), a_task(2)])
+    link = host.rater("ana").link
+    first = tabs(link).begin()
+    stale = Tab(first.page.context.new_page())
+    stale.page.goto(link)
+    assert stale.outputs == ["Output 1"]
+    first.press("n")
+    first.page.get_by_text("Output 2").wait_for()
+    stale.press("y")
+    stale.page.get_by_text("in another tab").wait_for()
     assert [sent.answers for sent in backend.read()] == [{"ok": "no"}]
 
 

@@ -51,7 +51,21 @@ class SheetsBackend(Backend[SheetsSettings]):
         return Access(str(self.folder))
 
     def read(self) -> list[Submission]:
-        return [submission for sheet in self._sheets() for submission in sheet.submissions]
+        sheets = self._sheets()
+        issued = {task for sheet in sheets for task in sheet.tasks}
+        submissions: list[Submission] = []
+        said: set[tuple[object, ...]] = set()
+        # Sheets are also handed back one folder up, where those of other rounds may lie too.
+        for sheet in sheets + self._sheets("../*"):
+            # A sheet that was saved again in another format is a copy, not a second vote.
+            new = [entry for entry in sheet.submissions if _gist(entry) not in said]
+            said |= {_gist(entry) for entry in new if not entry.problem}
+            submissions += [
+                entry
+                for entry in new
+                if not entry.place.startswith("../") or entry.task.strip().lower() in issued
+            ]
+        return submissions
 
     def ensure(self, tasks: Sequence[Task]) -> None:
         from filelock import FileLock
@@ -77,7 +91,7 @@ class SheetsBackend(Backend[SheetsSettings]):
             text = b"This round is over, and no more ratings are needed. Thank you.\n"
             write_atomically(self.folder / FINISHED, text)
 
-    def _sheets(self) -> list[Sheet]:
+    def _sheets(self, pattern: str = "**/*") -> list[Sheet]:
         return [
             read_sheet(
                 path,
@@ -86,7 +100,7 @@ class SheetsBackend(Backend[SheetsSettings]):
                 *self._owner(path),
                 is_supported=path.suffix.lower() in _SUFFIXES,
             )
-            for path in sorted(self.folder.rglob("*"))
+            for path in sorted(self.folder.glob(pattern))
             # Spreadsheet programs keep lock files beside an open sheet.
             if path.suffix.lower() in _SUFFIXES + _UNSUPPORTED
             and not path.name.startswith((".", "~$"))
@@ -98,3 +112,7 @@ class SheetsBackend(Backend[SheetsSettings]):
             if match := re.match(rf"{re.escape(rater)}-(\d+)", path.stem, re.IGNORECASE):
                 return rater, int(match[1])
         return None, 0
+
+
+def _gist(entry: Submission) -> tuple[object, ...]:
+    return entry.task, entry.rater, entry.problem, *entry.answers.items()

@@ -31,7 +31,7 @@ def read_sheet(
         _read_rows(sheet, path, name, rubric)
     except InputError as error:
         cause = str(error).replace(f"{path}:", "", 1).strip()
-        problem = f"{cause}. Or delete the sheet, and its open tasks are issued again"
+        problem = f"{cause}. If it holds no work, delete it, and its tasks are issued again"
         sheet.submissions = [Submission("", rater, name, problem=problem)]
         sheet.is_unreadable = True
     return sheet
@@ -48,7 +48,7 @@ def _read_rows(sheet: Sheet, path: Path, name: str, rubric: Rubric) -> None:
         answers = {id: row[id] for id in questions if row[id].strip()}
         note = row.get("note", "")
         is_skipped = not answers and note.strip().lower() == SKIP
-        if answers or is_skipped:
+        if answers or note.strip():
             sheet.submissions.append(
                 Submission(row["task"], sheet.rater, f"{name}:{number}", answers, note, is_skipped)
             )

@@ -17,9 +17,11 @@ from gate.outputs.pool import open_release, pool_of
 from gate.outputs.preview import Preview, preview_of
 from gate.outputs.release import Release
 from gate.report.escape import for_terminal, one_line
+from gate.report.rules import rules_in_words
 from gate.run.opening import preflight
 from gate.run.origin import detect_origin
 from gate.run.project import Project
+from gate.run.turning import rubric_change
 
 _SHOWN_CHARACTERS = 1200
 _ROLES = ", ".join(Fields.model_fields)
@@ -105,6 +107,7 @@ def _check_project(project: Project) -> dict[str, Any]:
             {"id": question.id, "ask": question.ask, "answers": list(question.answers)}
             for question in config.rubric.asked
         ],
+        "rules": [*rules_in_words(config), *rubric_change(project)],
     }
 
 
@@ -151,6 +154,7 @@ def _paragraphs(found: dict[str, Any]) -> list[str]:
         "\n".join([*summary, *found["notes"]]),
         *(_as_rater_sees(first) if first else []),
         _block("Questions", "\n".join(questions)) if questions else "",
+        "\n".join(found.get("rules", ())),
     ]
 
 

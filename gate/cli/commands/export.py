@@ -4,14 +4,14 @@ from pathlib import Path
 import click
 
 from gate.cli.documents import deliver, output_option
-from gate.cli.options import config_option, round_option, say
+from gate.cli.options import config_option, json_option, round_option, say
 from gate.errors import InputError
 from gate.model import Round
-from gate.report.export import as_csv, as_jsonl, export_rows
+from gate.report.export import as_csv, as_json_list, as_jsonl, export_rows
 from gate.run.project import Project
 from gate.run.stored import find_stored, over_all_rounds, withholds_text
 
-_FORMATS = {"csv": as_csv, "jsonl": as_jsonl}
+_FORMATS = {"csv": as_csv, "jsonl": as_jsonl, "json": as_json_list}
 
 
 @click.command("export")
@@ -24,23 +24,25 @@ _FORMATS = {"csv": as_csv, "jsonl": as_jsonl}
     type=click.Choice(list(_FORMATS)),
     help="The default follows the file's name, or is csv.",
 )
+@json_option
 @output_option
 def command(
     config_path: Path,
     round_id: str | None,
     every_round: bool,
     format_name: str | None,
+    wants_json: bool,
     output: Path | None,
 ) -> None:
-    """Write a round's ratings, or all of them, as CSV or JSONL.
+    """Write a round's ratings, or all of them, as CSV, JSONL or JSON.
 
     Each answer is a row, which `gate agreement` and `gate replay` read back.
     """
     if every_round and round_id:
         raise InputError("both --all and --round are given; keep one")
-    name = format_name or (output.suffix[1:].lower() if output else "csv")
+    name = "json" if wants_json else format_name or (output.suffix[1:].lower() if output else "csv")
     if name not in _FORMATS:
-        raise InputError(f"{output}: is not named .csv or .jsonl; rename it, or add --format")
+        raise InputError(f"{output}: is not .csv, .jsonl or .json; rename it, or add --format")
     project = Project.load(config_path)
     latest = find_stored(project, round_id)
     if is_withheld := withholds_text(project):

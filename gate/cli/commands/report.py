@@ -1,4 +1,5 @@
 import io
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,6 +46,8 @@ def command(
     if len(asked) > 1:
         raise InputError(f"both --{asked[0]} and --{asked[1]} are given; keep one")
     form = asked[0] if asked else _SUFFIXES.get(output.suffix.lower() if output else "", "plain")
+    if form == "html" and output is None and sys.stdout.isatty():
+        output = Path("report.html")
     project = Project.load(config_path)
     round = find_stored(project, round_id)
     shown = (_of_pilot if round.is_pilot else _of_round)(project, round, form)

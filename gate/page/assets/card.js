@@ -41,8 +41,9 @@ const unfolded = new Map();
 function asideView(name, text, isRaw, isRoutine = false) {
   const isLong = text.raw.length > LONG_ASIDE;
   const size = isLong && el("span", { class: "size" }, count(text.raw.length, "character"));
+  const startsFolded = isRoutine && (isLong || matchMedia("(max-width: 600px)").matches);
   const onclick = () => unfolded.set(name, !details.open);
-  const details = el("details", { class: "aside", open: unfolded.get(name) ?? !(isLong && isRoutine) },
+  const details = el("details", { class: "aside", open: unfolded.get(name) ?? !startsFolded },
     el("summary", { class: "label", onclick }, name, size),
     el("div", isLong ? { class: "long", tabindex: 0 } : {}, textView(text, isRaw)));
   return details;

@@ -90,9 +90,15 @@ class Sitting {
   }
 
   async rate(task, earlier) {
+    const savedBefore = storage.get(`saved:${this.key}`);
     const { answer, step } = await askAbout(this, task, earlier);
     this.shell.isBusy = true;
     if (step) return step;
+    if (!earlier && storage.get(`saved:${this.key}`) !== savedBefore) {
+      this.shell.tell("You answered that item in another tab, and that answer stands.");
+      return () => this.resume();
+    }
+    storage.set(`saved:${this.key}`, `${task.id}:${Date.now()}`);
     await Promise.all([this.save(answer), sleep(ANSWER_SHOWN_MS)]);
     if (!earlier) this.stint.add(answer.seconds);
     return () => this.proceed();

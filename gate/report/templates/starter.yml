@@ -19,7 +19,7 @@ rubric:
     # - id: helpful
     #   ask: How helpful is it?
     #   type: scale
-    #   levels: {1: Useless, 2: Poor, 3: Partly, 4: Good, 5: Excellent}
+    #   levels: {1: Useless, 2: Poor, 3: "Partly, with gaps", 4: Good, 5: Excellent}
     #   pass: 4                 # at least
   edge_cases:
     empty output: Answer no.
