@@ -77,6 +77,8 @@ def timings(folder: Path) -> Iterator[tuple[str, float]]:
     yield timed("status", 15, ", on the open round")
     yield timed("extend", 1)
     yield timed("rerate 1", 1)
+    fill(folder)
+    yield timed("status", 15, ", with new ratings to count")
     while (
         subprocess.run([*GATE, "run", "--wait", "0"], cwd=folder, capture_output=True).returncode
         == 3

@@ -17,7 +17,7 @@ INTRODUCTION = """# Config reference
 <!-- Written by docs/config_reference.py. -->
 
 Paths are relative to the config file. A share is written `0.85` or `85%`, and a duration `90s`,
-`20m`, `24h` or `2d`. Values stay as typed, so `007`, `no` and `1.0` need no quotes. A key left blank
+`20m`, `24h` or `2d`. Values stay as typed, so `007`, `no` and `1.0` need no quotes. A blank key
 keeps its default; only `null` turns a check off. Secrets are named by environment variable.
 
 For completion in an editor, run `gate schema > gate.schema.json` and start the config with
@@ -60,7 +60,8 @@ def tables(model: type[BaseModel], path: str, seen: dict[type, str]) -> Iterator
         yield f"\n## `{path}`\n\nAs `{seen[model]}`."
         return
     seen[model] = path
-    yield f"\n## {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|"
+    yield f"\n## `{path}`" if path else "\n## Top level"
+    yield "\n| Key | Default | Meaning |\n|---|---|---|"
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     for name, field in fields.items():
         meaning = descriptions(model)[name]

@@ -3,9 +3,10 @@ import os
 
 
 def start() -> None:
-    # Most commands are over in a moment, of which idle BLAS threads and the collector took a fifth.
+    # Most commands are over in a moment, of which these three would take a quarter.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
 
     from gate.cli import main
 

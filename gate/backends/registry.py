@@ -1,13 +1,16 @@
 """From a backend's settings to its class, built in or installed as a plug-in."""
 
-from importlib.metadata import EntryPoint, entry_points
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from gate.backends.base import Backend, Settings
 from gate.config.backends import BackendSettings, PluginSettings
 from gate.errors import BackendError, InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 GROUP = "human_eval_gate.backends"
 _BUILT_IN = {
@@ -21,7 +24,7 @@ _BUILT_IN = {
 def backend_class(settings: BackendSettings) -> type[Backend[Any]]:
     if settings.type not in _BUILT_IN:
         return _load(_plugin(settings.type))
-    built_in: type[Backend[Any]] = EntryPoint(settings.type, _BUILT_IN[settings.type], GROUP).load()
+    built_in: type[Backend[Any]] = resolve_name(_BUILT_IN[settings.type])
     return built_in
 
 
@@ -43,7 +46,9 @@ def read_settings(settings: PluginSettings, model: type[Settings]) -> Settings:
         raise InputError("\n".join(faults)) from None
 
 
-def _plugin(name: str) -> EntryPoint:
+def _plugin(name: str) -> "EntryPoint":
+    from importlib.metadata import entry_points
+
     installed = entry_points(group=GROUP)
     offers = list(installed.select(name=name))
     if not offers:
@@ -56,7 +61,7 @@ def _plugin(name: str) -> EntryPoint:
     return offers[0]
 
 
-def _load(entry: EntryPoint) -> type[Backend[Any]]:
+def _load(entry: "EntryPoint") -> type[Backend[Any]]:
     plugin = f"the plug-in {entry.name} ({entry.value})"
     try:
         loaded = entry.load()

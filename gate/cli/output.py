@@ -16,7 +16,7 @@ def show(report: Report, wants_json: bool) -> None:
 
         from gate.report.terminal import as_terminal
 
-        Console().print(as_terminal(report))
+        Console(emoji=False, markup=False, highlight=False).print(as_terminal(report))
 
 
 def finish(report: Report, wants_json: bool) -> NoReturn:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from gate.model import Cause, Check, Round, Slice, Standing, Verdict
 from gate.report.checks import METRIC_TITLES, counted, decimal, percent
 from gate.report.model import SliceLine
-from gate.rules.actions import obstacle_to_extending
 
 _LUCK = 3
 """Standard errors below the floor that chance could explain."""
@@ -40,6 +39,8 @@ def advise(round: Round, slices: dict[str, SliceLine], commands: Commands) -> Ad
         return _passed(round, slices), ["Deploy."]
     if round.verdict == Verdict.PENDING:
         return _pending(round, commands)
+    from gate.rules.actions import obstacle_to_extending
+
     last_resort = f"To ship anyway, on the record: `{commands.override}`."
     explain = _failed if round.verdict == Verdict.FAIL else _inconclusive
     reason, steps = explain(round, lead, slices, commands)

@@ -5,8 +5,6 @@ import math
 from gate.config import Config
 from gate.model import Cause, Check, Round, Slice, Status
 from gate.report.model import CheckLine
-from gate.rules.design import least_items, rate_design
-from gate.stats.sequential import lower_bound
 
 SLICE_TITLES = {
     Slice.REGRESSION: "Regression",
@@ -68,6 +66,10 @@ def _rate(line: CheckLine, round: Round, check: Check) -> None:
 
 
 def bound_after(round: Round, count: int) -> float | None:
+    # An open round's report needs no numpy, which is a quarter of what `gate status` would take.
+    from gate.rules.design import least_items, rate_design
+    from gate.stats.sequential import lower_bound
+
     design = rate_design(round.config, round.draw.pool, round.draw.strata)
     if design is None or round.outcome is None:
         return None

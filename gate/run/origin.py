@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from gate.github.job import Job
 from gate.model import Origin
 
 
@@ -25,6 +24,8 @@ def detect_origin(environment: Mapping[str, str], folder: Path) -> Origin:
 
 
 def _github(variables: Mapping[str, str]) -> Origin:
+    from gate.github.job import Job
+
     job = Job.read(variables)
     return Origin(
         actor=variables["GITHUB_TRIGGERING_ACTOR"] or variables["GITHUB_ACTOR"],

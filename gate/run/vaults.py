@@ -1,14 +1,17 @@
 """The choice of where state is kept."""
 
 from base64 import b64encode
+from typing import TYPE_CHECKING
 
 from gate.backends import Surroundings
 from gate.config import Config
 from gate.config.state import State
 from gate.errors import InputError
-from gate.store.git_remote import Remote
 from gate.store.local import FolderVault
 from gate.store.vault import Vault
+
+if TYPE_CHECKING:
+    from gate.store.git_remote import Remote
 
 STATE_FOLDER = ".gate"
 CHOICE_VARIABLE = "GATE_STATE"
@@ -52,8 +55,10 @@ def git_vault(gate: str, state: State, surroundings: Surroundings) -> Vault:
     return GitVault(remote, ref_of(state.refs, gate), Cipher(secret, gate), name)
 
 
-def remote_of(state: State, surroundings: Surroundings) -> Remote:
+def remote_of(state: State, surroundings: Surroundings) -> "Remote":
     """In GitHub Actions the job's token is offered, to GitHub's own server alone."""
+    from gate.store.git_remote import Remote
+
     environment = surroundings.environment
     server, token = environment.get("GITHUB_SERVER_URL"), environment.get("GITHUB_TOKEN")
     credentials = []

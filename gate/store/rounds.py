@@ -1,7 +1,7 @@
 """One gate's rounds, on any vault."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gate.errors import InputError
 from gate.model import Draw, Round, Summary
@@ -29,7 +29,7 @@ class Rounds:
         """Oldest first."""
         name = self._shelf + INDEX
         data = self._blobs.read(name)
-        return [] if data is None else decode(list[Summary], data, self._vault.describe(name))
+        return [] if data is None else list(_read_index(data, self._vault.describe(name)))
 
     def holds(self, id: str) -> bool:
         return self._blobs.read(self._shelf + _state(id)) is not None
@@ -114,6 +114,12 @@ class Store:
 
     def _rounds(self, blobs: Blobs) -> Rounds:
         return Rounds(self.vault, blobs, self._draws, self._shelf)
+
+
+@lru_cache(maxsize=2)
+def _read_index(data: bytes, place: str) -> list[Summary]:
+    """A command consults the index several times, and it grows with every round."""
+    return decode(list[Summary], data, place)
 
 
 def _state(id: str) -> str:
