@@ -1,0 +1,73 @@
+"""State that the first release wrote, from simulated ratings. Never regenerate it."""
+
+import json
+import os
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from gate.backends import Surroundings
+from gate.model import Draw, Round
+from gate.run.vaults import git_vault
+from gate.store import Store
+from gate.store.codec import encode
+from tests.git_store.conftest import git
+
+FORMAT_1 = Path(__file__).parent / "fixtures/format-1"
+OVERRIDDEN, OPEN = "65f6838fb86f", "97e77981fe79"
+SECRET = "a secret for the format 1 fixture"
+
+
+@pytest.fixture
+def stored(release):
+    shutil.copytree(FORMAT_1, release.folder, dirs_exist_ok=True)
+    shutil.copytree(FORMAT_1 / "state", release.folder / ".gate/bot")
+    release.now = datetime(2027, 1, 1, 1, tzinfo=UTC)
+    return release
+
+
+def assert_holds_all_of(new, old):
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert_holds_all_of(new[key], value)
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_holds_all_of(*pair)
+    else:
+        assert new == old
+
+
+@pytest.mark.parametrize("id", [OVERRIDDEN, OPEN])
+def test_a_round_opens_whole(stored, id):
+    round = stored.project().store().find(id)
+    for suffix, data in ("", encode(Round, round)), (".draw", encode(Draw, round.draw)):
+        old = json.loads((FORMAT_1 / f"state/rounds/{id}{suffix}.json").read_bytes())
+        assert_holds_all_of(json.loads(data)["body"], old["body"])
+
+
+def test_an_open_round_is_finished_on_the_sheets_that_it_issued(stored):
+    stored.fill()
+    report = stored.look()
+    assert (report.round, report.verdict, report.set_aside) == (OPEN, "pass", [])
+    assert report.ratings.reused > 0
+
+
+def test_a_finished_round_is_found_again_by_its_outputs(stored):
+    shutil.copy(FORMAT_1 / "overridden.jsonl", stored.folder / "outputs.jsonl")
+    report = stored.look()
+    assert (report.round, report.verdict, report.failed[0].id) == (OVERRIDDEN, "overridden", "i0")
+
+
+def test_the_same_rounds_open_from_an_encrypted_git_ref(stored, tmp_path_factory):
+    remote = tmp_path_factory.mktemp("remote")
+    git(remote, "init", "-q", "--bare")
+    git(remote, "fetch", "-q", FORMAT_1 / "state.bundle", "refs/gate/bot:refs/gate/bot")
+    git(stored.folder, "init", "-q")
+    git(stored.folder, "remote", "add", "origin", remote)
+    project = stored.project()
+    surroundings = Surroundings(stored.folder, {**os.environ, "GATE_SECRET": SECRET})
+    shared = Store(git_vault("bot", project.config.state, surroundings))
+    for id in OVERRIDDEN, OPEN:
+        assert shared.find(id) == project.store().find(id)
