@@ -33,14 +33,16 @@ def command(*arguments, **environment):
 
 
 def test_a_link_works_again_after_a_restart_and_is_never_stored(release):
-    release.configure(backend="web")
+    # Not the usual port, which a test in another process could take between the two runs.
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        release.configure(backend={"type": "web", "port": free.getsockname()[1]})
     with Process(release.folder, "run") as run:
         link = run.links()["ana"]
         rate_carefully(Rater(link), limit=3)
         run.child.send_signal(signal.SIGINT)
         assert run.finish()[0] == 130
     assert "ssh -N -L" in run.said
-    assert release.gate("status").code == 3
+    assert release.configure(backend="web").gate("status").code == 3
     with Process(release.folder, "run") as run:
         assert run.links()["ana"] != link
         assert "earlier runs still work" in run.said
