@@ -17,7 +17,7 @@ from pools import POOL, PREFERENCES, RATERS, estimate, load, print_table, resamp
 
 from gate.config import Config
 from gate.model import Card, Item, Pace, Round, Slice, Standing, Submission, Verdict
-from gate.rules.flags import flags
+from gate.rules.analysis.flags import flags
 from gate.rules.look import look
 from gate.rules.rounds import new_round
 from gate.rules.sampling import Shuffle, draw

@@ -52,8 +52,8 @@ def load_ratings(
         source, known = open_ratings(Path(ratings)), {}
     else:
         from gate.ratings.stored import open_round, round_gold, round_scales
+        from gate.run.browsing import find_stored
         from gate.run.project import Project
-        from gate.run.stored import find_stored
 
         wanted = ratings or round_id
         stored = find_stored(Project.load(config_path), None if wanted == "latest" else wanted)

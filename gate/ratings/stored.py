@@ -6,7 +6,7 @@ from gate.model import Round, Standing
 from gate.ratings.scales import Scale, scale_of
 from gate.ratings.source import Row, Source, in_batches
 from gate.ratings.values import plain, tidy
-from gate.rules.counting import classified
+from gate.rules.analysis.ratings import classified
 
 _PREFERENCES = ("baseline", "tie", "output")
 

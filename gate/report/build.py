@@ -18,7 +18,7 @@ from gate.report.model import (
     SetAsideLine,
     SliceLine,
 )
-from gate.rules.flags import flags
+from gate.rules.analysis.flags import flags
 
 WITHHELD = "(withheld: the repository is public)"
 _EXCERPT = 300

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from gate.model import Item, Round, as_text
-from gate.report.agreement import band, explanations
+from gate.report.analysis.agreement import band, explanations
 from gate.report.build import WITHHELD
-from gate.rules.counting import classified, disputed_questions, votes_differ
+from gate.rules.analysis.ratings import classified, disputed_questions, votes_differ
 from gate.stats.agreement.summary import Agreement
 
 MOST_CHARACTERS = 20_000

@@ -6,7 +6,7 @@ from datetime import datetime
 from gate.model import Round, Submission, Task, Verdict
 from gate.rules.decide import decide
 from gate.rules.intake import admit
-from gate.rules.pilot import decide_pilot
+from gate.rules.pilot.deciding import decide_pilot
 
 
 def look(round: Round, submissions: Sequence[Submission], now: datetime) -> list[Task]:

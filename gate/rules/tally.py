@@ -3,8 +3,8 @@
 import math
 
 from gate.model import Settlement, Slice
-from gate.rules.consensus import Need, settle
 from gate.rules.panel import Panel
+from gate.rules.settling import Need, settle
 
 
 class Tally:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gate.model import Card, Issued, Item, Rating, Task
-from gate.rules.consensus import Need
 from gate.rules.identity import is_flipped
+from gate.rules.settling import Need
 from gate.rules.tally import Tally
 
 

@@ -7,7 +7,7 @@ from gate.errors import InputError
 from gate.model import Action, Draw, Item, Pool, Round
 from gate.outputs import load_gold, watch_digest
 from gate.rules import history as past
-from gate.rules.pilot import revealed_keys
+from gate.rules.pilot.deciding import revealed_keys
 from gate.rules.rounds import new_round, require_a_chance, require_enough_outputs
 from gate.rules.sampling import Shuffle, draw
 from gate.run.identifying import (

@@ -15,11 +15,11 @@ from gate.model.items import KEY_BYTES
 from gate.outputs import load_gold, load_pool
 from gate.ratings import UNNAMED_QUESTION, read_long
 from gate.ratings.values import plain
-from gate.rules.consensus import bounds
 from gate.rules.identity import chance, digest
-from gate.rules.rated import Rated
+from gate.rules.plan.rated_items import Rated
 from gate.rules.rounds import require_a_chance
 from gate.rules.sampling import Shuffle, draw
+from gate.rules.settling import bounds
 from gate.rules.simulation import Answer, Simulation
 from gate.run.project import Project
 

@@ -11,7 +11,7 @@ from gate.backends.web.messages import Answer
 from gate.backends.web.queue import CARD, brief_of, listed, recount
 from gate.config import AnswerError, Rubric
 from gate.model import Brief, Card
-from gate.rules.consensus import is_split
+from gate.rules.settling import is_split
 
 LEASE_SECONDS = 60
 RELOAD_SECONDS = 5

@@ -9,10 +9,10 @@ from gate.config.parse import parse_config
 from gate.config.questions import Question
 from gate.config.rubric import Example, Rubric
 from gate.report import details, model
-from gate.report.export import ExportRow
-from gate.report.pilot import PilotReport
-from gate.rules.counting import LeftOut
-from gate.rules.raters import RaterLine
+from gate.report.analysis.export import ExportRow
+from gate.report.pilot.results import PilotReport
+from gate.rules.analysis.rater_records import RaterLine
+from gate.rules.analysis.ratings import LeftOut
 from tests.support.release import CONFIG
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.model import Slice
-from gate.run.pilot import for_pilots
+from gate.run.pilot.opening import for_pilots
 from gate.run.step import Stepper
 from tests.improve.helpers import (
     BAD_GOLD,

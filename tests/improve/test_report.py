@@ -3,7 +3,7 @@ import re
 import pytest
 
 from gate.model import Origin
-from gate.report.charts import evidence_of, trend_of
+from gate.report.html.charts import evidence_of, trend_of
 from tests.improve.helpers import (
     BAD_GOLD,
     COMPARISON,

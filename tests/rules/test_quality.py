@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from gate.model import Item, Pace, Slice, Standing, Verdict
-from gate.rules.flags import flags
+from gate.rules.analysis.flags import flags
 from tests.support.rounds import COMPARISON, NO_CHECKS, Desk, careful, open_round, pool
 
 

@@ -5,7 +5,7 @@ import click
 from gate.cli.options import json_option, print_json
 from gate.cli.ratings_input import load_ratings, ratings_arguments
 from gate.errors import InputError
-from gate.report.agreement import agreement_json, agreement_text
+from gate.report.analysis.agreement import agreement_json, agreement_text
 from gate.report.escape import for_terminal
 from gate.stats.agreement.summary import LEVELS, summarize
 from gate.stats.labels import Kind

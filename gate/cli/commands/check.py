@@ -17,7 +17,7 @@ from gate.outputs.pool import open_release, pool_of
 from gate.outputs.preview import Preview, preview_of
 from gate.outputs.release import Release
 from gate.report.escape import for_terminal, one_line
-from gate.report.rules import rules_in_words
+from gate.report.preview import rules_in_words
 from gate.run.opening import preflight
 from gate.run.origin import detect_origin
 from gate.run.project import Project

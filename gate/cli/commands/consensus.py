@@ -7,7 +7,7 @@ from gate.cli.ratings_input import load_ratings, ratings_arguments
 from gate.errors import InputError
 from gate.files.atomic import write_atomically
 from gate.ratings.gold import score_raters
-from gate.report.consensus import consensus_csv, consensus_json, consensus_text
+from gate.report.analysis.consensus import consensus_csv, consensus_json, consensus_text
 from gate.report.escape import for_terminal
 from gate.stats.consensus.named import METHODS, consensus
 

@@ -7,9 +7,9 @@ from gate.cli.documents import deliver, output_option
 from gate.cli.options import config_option, json_option, round_option, say
 from gate.errors import InputError
 from gate.model import Round
-from gate.report.export import as_csv, as_json_list, as_jsonl, export_rows
+from gate.report.analysis.export import as_csv, as_json_list, as_jsonl, export_rows
+from gate.run.browsing import find_stored, over_all_rounds, withholds_text
 from gate.run.project import Project
-from gate.run.stored import find_stored, over_all_rounds, withholds_text
 
 _FORMATS = {"csv": as_csv, "jsonl": as_jsonl, "json": as_json_list}
 

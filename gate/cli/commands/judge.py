@@ -5,8 +5,8 @@ import click
 from gate.cli.options import config_option, json_option, print_json, round_option
 from gate.errors import InputError
 from gate.report.escape import for_terminal
-from gate.report.judge import judge_json, judge_text
-from gate.run.judging import judge_in_file, judge_in_round
+from gate.report.plan.judge import judge_json, judge_text
+from gate.run.plan.judge import judge_in_file, judge_in_round
 from gate.run.project import Project
 
 

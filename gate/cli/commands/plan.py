@@ -6,8 +6,8 @@ import click
 from gate.cli.options import config_option, json_option, print_json
 from gate.errors import InputError
 from gate.report.escape import for_terminal
-from gate.report.plan import plan_json, plan_text
-from gate.run.planning import plan_for
+from gate.report.plan.outlook import plan_json, plan_text
+from gate.run.plan.outlook import plan_for
 from gate.run.project import Project
 
 MOST_OUTPUTS = 10_000_000

@@ -4,10 +4,10 @@ from pathlib import Path
 import click
 
 from gate.cli.options import config_option, json_option, print_json
+from gate.report.analysis.rater_records import raters_text
 from gate.report.escape import for_terminal
-from gate.report.raters import raters_text
+from gate.run.browsing import rater_records
 from gate.run.project import Project
-from gate.run.stored import rater_records
 
 
 @click.command("raters")

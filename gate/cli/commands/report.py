@@ -11,8 +11,8 @@ from gate.cli.options import config_option, json_option, round_option
 from gate.errors import InputError
 from gate.model import Round
 from gate.report.escape import as_json
+from gate.run.browsing import find_stored
 from gate.run.project import Project
-from gate.run.stored import find_stored
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -71,7 +71,7 @@ def _of_round(project: Project, round: Round, form: str) -> "RenderableType":
 
     report = report_on(project, round)
     if form == "html":
-        from gate.run.pages import html_report
+        from gate.run.html_report import html_report
 
         return html_report(project, round, report)
     if form == "json":
@@ -80,9 +80,9 @@ def _of_round(project: Project, round: Round, form: str) -> "RenderableType":
 
 
 def _of_pilot(project: Project, pilot: Round, form: str) -> "RenderableType":
-    from gate.report.html import pilot_html
-    from gate.report.pilot_text import pilot_markdown, pilot_terminal
-    from gate.run.pages import pilot_report
+    from gate.report.html.page import pilot_html
+    from gate.report.pilot.renderings import pilot_markdown, pilot_terminal
+    from gate.run.html_report import pilot_report
 
     report = pilot_report(project, pilot)
     if form == "html":

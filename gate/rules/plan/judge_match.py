@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from gate.rules.rated import Rated
+from gate.rules.plan.rated_items import Rated
 from gate.stats.agreement import statistic
 from gate.stats.labels import Labels
 from gate.stats.sequential.design import Floats

@@ -11,9 +11,9 @@ from gate.report.build import WITHHELD
 from gate.report.checks import counted, decimal
 from gate.report.escape import one_line
 from gate.report.grid import grid
-from gate.rules.judging import Comparison, Match, compare
-from gate.rules.rated import Rated
-from gate.rules.saving import Need, Saving
+from gate.rules.plan.judge_match import Comparison, Match, compare
+from gate.rules.plan.judge_saving import Need, Saving
+from gate.rules.plan.rated_items import Rated
 
 _MOST_LISTED = 10
 _FEW_FAILURES = 10

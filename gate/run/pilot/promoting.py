@@ -9,17 +9,17 @@ from typing import Any
 from gate.config.document import Document
 from gate.config.policy import Selection
 from gate.errors import InputError
+from gate.files import appending
 from gate.files.text import read_text
 from gate.model import Item, Round
 from gate.outputs import load_gold
 from gate.outputs.pool import open_release
 from gate.outputs.selection import Selector
-from gate.report.drafts import EXAMPLES_HEADER, example_record, example_yaml, gold_record
 from gate.report.escape import for_spreadsheet
 from gate.report.grid import counted
+from gate.report.pilot.drafts import EXAMPLES_HEADER, example_record, example_yaml, gold_record
 from gate.rules.identity import rubric_digest
-from gate.rules.promotion import disputes, gold_items, regression_ids
-from gate.run import growing
+from gate.rules.pilot.promotion import disputes, gold_items, regression_ids
 from gate.run.project import Project
 
 REGRESSION_FILE = "regression.txt"
@@ -114,9 +114,9 @@ class _Promoter:
         if not drafts:
             return
         text = "".join(example_yaml(record, dispute, self.round.id) for record, dispute in drafts)
-        ways = (growing.with_lines(path, start + text) for start in ("", EXAMPLES_HEADER))
+        ways = (appending.with_lines(path, start + text) for start in ("", EXAMPLES_HEADER))
         wanted = held + [record for record, _ in drafts]
-        is_written = growing.write_first_that_reads(path, ways, _read_examples, wanted)
+        is_written = appending.write_first_that_reads(path, ways, _read_examples, wanted)
         self._require(is_written, EXAMPLES_FILE)
         self.done.examples = Added(EXAMPLES_FILE, [dispute.item.id for _, dispute in drafts])
 
@@ -134,14 +134,14 @@ class _Promoter:
 
         def ways() -> Iterator[bytes]:
             rows = [dict.fromkeys(("id", "item_id", "ids"), for_spreadsheet(id)) for id in new]
-            yield from growing.with_rows(path, rows)
+            yield from appending.with_rows(path, rows)
             if path.suffix != ".json":
                 lines = [f"# Failed in round {self.round.id}", *new]
-                yield growing.with_lines(path, "".join(f"{line}\n" for line in lines))
+                yield appending.with_lines(path, "".join(f"{line}\n" for line in lines))
             if path.is_file() or path.suffix == ".json":
-                yield growing.with_list_entries(path, new)
+                yield appending.with_list_entries(path, new)
 
-        return not new or growing.write_first_that_reads(path, ways(), _read_ids, [*held, *new])
+        return not new or appending.write_first_that_reads(path, ways(), _read_ids, [*held, *new])
 
     def _usable(self, held: list[Item], new: list[Item]) -> list[Item]:
         """Those that a gold file would show exactly as their raters saw them."""
@@ -155,7 +155,7 @@ class _Promoter:
             return []
         data = _as_lines([gold_record(item) for item in held + new]).encode()
         try:
-            read = growing.read_as(GOLD_FILE, data, self._read_gold)
+            read = appending.read_as(GOLD_FILE, data, self._read_gold)
         except InputError:
             read = {}
         usable = [item for item in new if item.key in read]
@@ -181,14 +181,14 @@ class _Promoter:
                 {k: for_spreadsheet(v) if isinstance(v, str) else v for k, v in record.items()}
                 for record in records
             ]
-            yield from growing.with_rows(path, safe)
+            yield from appending.with_rows(path, safe)
             # Either every row of a file has an id, or none does.
             for form in (records, [{k: r[k] for k in r if k != "id"} for r in records]):
-                yield growing.with_lines(path, _as_lines(form))
-                yield growing.with_list_entries(path, form)
+                yield appending.with_lines(path, _as_lines(form))
+                yield appending.with_list_entries(path, form)
 
         wanted = held | {item.key: item.expected for item in new}
-        return not new or growing.write_first_that_reads(path, ways(), self._read_answers, wanted)
+        return not new or appending.write_first_that_reads(path, ways(), self._read_answers, wanted)
 
     def _read_gold(self, path: Path) -> dict[str, Item]:
         if _is_blank(path) and not _is_pattern(path.name):

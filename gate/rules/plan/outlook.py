@@ -10,9 +10,9 @@ import numpy as np
 from gate.config import Config
 from gate.config.rubric import ROUNDING
 from gate.model import Pace
-from gate.rules.assumptions import Assumptions, Figure, Scores
 from gate.rules.design import fewest_to_pass, rate_design
-from gate.rules.workload import Sizes, Workload
+from gate.rules.plan.assumptions import Assumptions, Figure, Scores
+from gate.rules.plan.workload import Sizes, Workload
 from gate.stats.sequential import stratify
 from gate.stats.sequential.design import Floats, Ints
 from gate.stats.sequential.forecast import OUTCOMES, Stops, forecast

@@ -9,7 +9,7 @@ import yaml
 from gate.config import Rubric
 from gate.model import Item, as_text
 from gate.report.escape import for_terminal, one_line
-from gate.rules.promotion import Dispute
+from gate.rules.pilot.promotion import Dispute
 
 EXAMPLES_HEADER = """\
 # Drafts from items that raters disagreed about. The gate does not read this file.

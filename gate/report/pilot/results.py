@@ -9,8 +9,8 @@ from gate.report.build import moment
 from gate.report.details import ItemDetail, QuestionLine, item_details, question_lines, withheld
 from gate.report.grid import counted
 from gate.report.model import SetAsideLine
-from gate.rules.counting import disputed_questions, failed_items, rated_items, votes_differ
-from gate.rules.pilot_items import SOURCES
+from gate.rules.analysis.ratings import disputed_questions, failed_items, rated_items, votes_differ
+from gate.rules.pilot.picking import SOURCES
 from gate.stats.agreement.summary import Agreement
 
 DISCLAIMER = "A pilot tests the rubric. It is no verdict on a release."

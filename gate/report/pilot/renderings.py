@@ -11,7 +11,7 @@ from gate.report.build import readable
 from gate.report.details import ItemDetail, QuestionLine
 from gate.report.escape import one_line
 from gate.report.grid import counted
-from gate.report.pilot import DISCLAIMER, PilotReport
+from gate.report.pilot.results import DISCLAIMER, PilotReport
 from gate.report.templating import render
 from gate.report.terminal import plain, plain_table
 

@@ -7,11 +7,11 @@ from gate.ratings.coding import read_labels
 from gate.ratings.source import Source, in_batches
 from gate.ratings.stored import round_rows, round_scales
 from gate.report.details import withheld
-from gate.report.html import as_html
+from gate.report.html.page import as_html
 from gate.report.model import Report
-from gate.report.pilot import PilotReport, build_pilot_report
+from gate.report.pilot.results import PilotReport, build_pilot_report
+from gate.run.browsing import withholds_text
 from gate.run.project import Project
-from gate.run.stored import withholds_text
 from gate.stats.agreement.summary import Agreement, summarize
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 
 from gate.report.grid import counted, grid
-from gate.rules.raters import RaterLine
+from gate.rules.analysis.rater_records import RaterLine
 
 UNKNOWN = "unknown"
 KEY = (

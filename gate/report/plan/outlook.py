@@ -8,9 +8,9 @@ from typing import Any
 from gate.model import Pace
 from gate.report.checks import counted, decimal
 from gate.report.grid import grid
-from gate.rules.assumptions import DEFAULT_HOURLY_PAY, Basis, Figure
 from gate.rules.design import fewest_to_pass
-from gate.rules.planning import Effort, Outlook, Plan
+from gate.rules.plan.assumptions import DEFAULT_HOURLY_PAY, Basis, Figure
+from gate.rules.plan.outlook import Effort, Outlook, Plan
 
 _WIDTH = 88
 

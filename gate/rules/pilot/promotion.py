@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 from gate.model import Item, Rating, Round, Slice, Standing
-from gate.rules.counting import failed_items, rated_items, votes_differ
+from gate.rules.analysis.ratings import failed_items, rated_items, votes_differ
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from gate.backends.registry import backend_class
 from gate.errors import InputError
 from gate.model import Item, Round
 from gate.outputs import load_gold, load_pool
-from gate.rules.pilot import new_pilot, pilot_config, pilot_identity
-from gate.rules.pilot_items import pick_items
+from gate.rules.pilot.deciding import new_pilot, pilot_config, pilot_identity
+from gate.rules.pilot.picking import pick_items
 from gate.run.opening import Opened, Progress
 from gate.run.project import Project
 from gate.run.turning import collect_earlier, turn_to

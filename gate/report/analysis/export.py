@@ -10,7 +10,7 @@ from gate.config.questions import Question, number_in
 from gate.model import Item, Round
 from gate.report.build import moment
 from gate.report.escape import for_spreadsheet
-from gate.rules.counting import LeftOut, classified
+from gate.rules.analysis.ratings import LeftOut, classified
 from gate.rules.identity import digest
 
 

@@ -6,12 +6,12 @@ from datetime import datetime
 from gate.config import Config
 from gate.model import Draw, Item, Outcome, Pace, Rating, Round, Verdict
 from gate.model.rounds import PILOT_PREFIX
-from gate.rules.consensus import Need
-from gate.rules.counting import rated_items, votes_differ
+from gate.rules.analysis.ratings import rated_items, votes_differ
 from gate.rules.decide import Decision, awaited_raters
 from gate.rules.identity import digest, rubric_digest
 from gate.rules.panel import Panel
 from gate.rules.rounds import new_round
+from gate.rules.settling import Need
 from gate.rules.tally import Tally
 from gate.rules.tasks import plan_work
 

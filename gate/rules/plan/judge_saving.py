@@ -8,9 +8,9 @@ import numpy as np
 
 from gate.model import Pace, Round, Settlement, Slice, Status
 from gate.rules.design import least_items, rate_design
-from gate.rules.planning import forecast_on
-from gate.rules.rated import Rated
-from gate.rules.workload import Workload
+from gate.rules.plan.outlook import forecast_on
+from gate.rules.plan.rated_items import Rated
+from gate.rules.plan.workload import Workload
 from gate.stats.sequential import RateDesign, next_horizon, walk
 
 

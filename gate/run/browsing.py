@@ -6,7 +6,7 @@ from typing import TypeVar
 from gate.errors import InputError
 from gate.model import Round, Summary
 from gate.model.rounds import PILOT_PREFIX
-from gate.rules.raters import RaterLine, Worked, rater_lines
+from gate.rules.analysis.rater_records import RaterLine, Worked, rater_lines
 from gate.run.project import Project
 from gate.store import Rounds
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from gate.backends.registry import backend_class
 from gate.errors import InputError
 from gate.model import Slice, Verdict
-from gate.report.judge import JudgeReport, judge_report
-from gate.rules.rated import rated_in, split_rate
-from gate.rules.saving import average_saving, saving_in
-from gate.rules.workload import Sizes, Workload
+from gate.report.plan.judge import JudgeReport, judge_report
+from gate.rules.plan.judge_saving import average_saving, saving_in
+from gate.rules.plan.rated_items import rated_in, split_rate
+from gate.rules.plan.workload import Sizes, Workload
+from gate.run.browsing import find_stored, withholds_text
 from gate.run.project import Project
 from gate.run.recordings import rated_in_file
-from gate.run.stored import find_stored, withholds_text
 
 
 def judge_in_round(project: Project, id: str | None) -> JudgeReport:

@@ -8,18 +8,18 @@ from hashlib import sha256
 
 from gate.model import Item, Round, Summary, Verdict
 from gate.report import phrases
+from gate.report.analysis.rater_records import KEY, rater_table, remarks_on
 from gate.report.build import result_word
-from gate.report.charts import evidence_of, trend_of
 from gate.report.checks import SLICE_TITLES, percent
 from gate.report.details import ItemDetail, item_details, question_lines, withheld
 from gate.report.escape import one_line
 from gate.report.grid import counted
+from gate.report.html.charts import evidence_of, trend_of
 from gate.report.model import Report, SliceLine
-from gate.report.pilot import DISCLAIMER, PilotReport
-from gate.report.pilot_text import awaited
-from gate.report.raters import KEY, rater_table, remarks_on
+from gate.report.pilot.renderings import awaited
+from gate.report.pilot.results import DISCLAIMER, PilotReport
 from gate.report.templating import render
-from gate.rules.raters import Worked, rater_lines
+from gate.rules.analysis.rater_records import Worked, rater_lines
 from gate.stats.agreement.summary import Agreement
 
 MOST_TAGS = 40

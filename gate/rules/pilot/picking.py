@@ -8,7 +8,7 @@ import numpy as np
 
 from gate.config import Rubric
 from gate.model import Item, Pool, Round, Slice
-from gate.rules.counting import failed_items
+from gate.rules.analysis.ratings import failed_items
 from gate.rules.identity import chance, rubric_digest
 from gate.rules.sampling import Rows, Shuffle
 

@@ -11,13 +11,13 @@ from gate.model import Round, Slice
 from gate.outputs import load_gold, load_pool
 from gate.outputs.paths import matching
 from gate.outputs.selection import listed_ids
-from gate.rules.assumptions import assume
 from gate.rules.identity import rubric_digest
-from gate.rules.planning import Plan, plan
+from gate.rules.plan.assumptions import assume
+from gate.rules.plan.outlook import Plan, plan
+from gate.rules.plan.rated_items import Rated, rated_in
+from gate.rules.plan.workload import Sizes
 from gate.rules.probes import gold_order
-from gate.rules.rated import Rated, rated_in
 from gate.rules.sampling import Shuffle
-from gate.rules.workload import Sizes
 from gate.run.project import Project
 from gate.store import Rounds
 

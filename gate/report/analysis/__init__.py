@@ -1,0 +1,1 @@
+"""What `gate agreement`, `consensus`, `export` and `raters` show."""

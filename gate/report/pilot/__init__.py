@@ -1,0 +1,1 @@
+"""What `gate pilot` shows and `gate promote` writes."""

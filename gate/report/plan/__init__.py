@@ -1,0 +1,1 @@
+"""What `gate plan` and `gate judge` show."""

@@ -1,0 +1,1 @@
+"""What stored ratings show after the fact. Nothing here bears on a verdict."""

@@ -1,0 +1,1 @@
+"""Improving a rubric: pilots, and what is promoted from a finished round."""

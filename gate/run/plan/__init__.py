@@ -1,0 +1,1 @@
+"""`gate plan` and `gate judge`."""
