@@ -10,6 +10,9 @@ from gate.config.values import Blank, Section, Word, Words, fault, repeated
 
 SKIP = "skip"
 SIDES = ("A", "B", "tie")
+PREFERENCES = ("baseline", "tie", "output")
+"""A comparison's answer as it is stored, for a vote of 0, 0.5 and 1."""
+UNFLIPPED_SIDES = {"output": "A", "baseline": "B"}
 RESERVED_COLUMNS = ("task", "input", "output", "output_a", "output_b", "note", "second_look")
 
 _SPELLINGS = {

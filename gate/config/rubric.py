@@ -105,6 +105,10 @@ class Rubric(Section):
         )
         return total / sum(q.weight or 1 for q in self.scored)
 
+    def score_range(self) -> tuple[float, float]:
+        best = {question.id: list(question.answers)[-1] for question in self.scored}
+        return self.score({}) or 0.0, self.score(best) or 0.0
+
     def _decides(self, question: Question) -> bool:
         return bool(question.passing) or question.type == "pairwise" or question in self.scored
 
@@ -134,8 +138,7 @@ class Rubric(Section):
             return self
         if not self.scored:
             raise fault("needs a question of type: scale; add one", "pass_mark")
-        lowest = self.score({}) or 0
-        highest = self.score({q.id: list(q.answers)[-1] for q in self.scored}) or 0
+        lowest, highest = self.score_range()
         if not lowest < self.pass_mark <= highest + ROUNDING:
             raise fault(
                 f"is {self.pass_mark:g}; write a mean above {lowest:g} and up to {highest:g}",

@@ -21,6 +21,9 @@ class Slice(StrEnum):
     ATTENTION = "attention"
 
 
+FIXED_SLICES = (Slice.REGRESSION, Slice.EDGE_CASES)
+
+
 @dataclass(frozen=True, slots=True)
 class Turn:
     role: str

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+MAX_NOTE = 5000
+
 
 @dataclass(slots=True)
 class Rating:

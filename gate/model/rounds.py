@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from gate.config import Config
-from gate.model.items import Item
+from gate.model.items import Item, Slice
 from gate.model.ratings import Rating
 from gate.model.verdicts import Outcome, Verdict
 from gate.model.work import Pace, SetAside
@@ -69,6 +69,9 @@ class Draw:
     """Gold items and attention checks, each kind in the order served."""
     strata: tuple[int, ...] = ()
 
+    def items_in(self, *slices: Slice) -> list[Item]:
+        return [item for item in self.items if item.slice in slices]
+
 
 @dataclass(slots=True)
 class Round:
@@ -131,6 +134,15 @@ class Round:
         return self.outcome.verdict if self.outcome else Verdict.PENDING
 
     @property
+    def is_open(self) -> bool:
+        return self.verdict == Verdict.PENDING and not self.is_superseded
+
+    @property
+    def is_over(self) -> bool:
+        """No more work goes out."""
+        return self.decided_at is not None or self.is_superseded
+
+    @property
     def raters(self) -> tuple[str, ...]:
         names = self.config.raters.names
         return tuple(name for name in names if name.casefold() not in self.recused)
@@ -142,7 +154,7 @@ class Round:
             rating.final = True
 
     def summary(self) -> "Summary":
-        checks = self.outcome.checks if self.outcome else []
+        rate = self.outcome.rate_check if self.outcome else None
         return Summary(
             id=self.id,
             identity=self.identity,
@@ -159,7 +171,7 @@ class Round:
             asked_by=self.asked_by,
             raters=sorted({rating.rater for rating in self.ratings}),
             keys=" ".join(sorted({task.key[:KEY_PREFIX] for task in self.issued.values()})),
-            rate=next((check.value for check in checks if check.name.endswith("_rate")), None),
+            rate=rate.value if rate else None,
         )
 
 

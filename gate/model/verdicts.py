@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from gate.model.items import FIXED_SLICES
+
 
 class Verdict(StrEnum):
     PASS = "pass"
@@ -14,6 +16,10 @@ class Verdict(StrEnum):
     @property
     def exit_code(self) -> int:
         return {"pass": 0, "overridden": 0, "fail": 1, "pending": 3, "inconclusive": 4}[self]
+
+    @property
+    def lets_through(self) -> bool:
+        return self.exit_code == 0
 
     @property
     def blocks_for_good(self) -> bool:
@@ -58,6 +64,15 @@ class Check:
     items: int = 0
     figures: dict[str, float | None] = field(default_factory=dict)
 
+    @property
+    def is_rate(self) -> bool:
+        """The pass rate or the win rate of the random slice."""
+        return self.name.endswith("_rate")
+
+    @property
+    def is_of_fixed_slice(self) -> bool:
+        return self.name.endswith(FIXED_SLICES)
+
 
 @dataclass(slots=True)
 class Settlement:
@@ -71,6 +86,14 @@ class Settlement:
     used: tuple[int, ...] = ()
     """Those, and any that broke a tie."""
     disputed: bool = False
+
+    @property
+    def is_settled(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def majority(self) -> float | None:
+        return self.low if self.is_settled else None
 
 
 class Standing(StrEnum):
@@ -101,3 +124,12 @@ class Outcome:
     raters: dict[str, RaterRecord]
     awaited: dict[str, int]
     """How many tasks each rater could do now."""
+
+    @property
+    def rate_check(self) -> Check | None:
+        """A pilot has none."""
+        return next((check for check in self.checks if check.is_rate), None)
+
+    @property
+    def raters_set_aside(self) -> list[str]:
+        return [name for name, own in self.raters.items() if own.standing == Standing.SET_ASIDE]

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
+from gate.config.questions import PREFERENCES
 from gate.model import Round, Standing
 from gate.ratings.scales import Scale, scale_of
 from gate.ratings.source import Row, Source, in_batches
 from gate.ratings.values import plain, tidy
 from gate.rules.analysis.ratings import classified
-
-_PREFERENCES = ("baseline", "tie", "output")
 
 
 def round_rows(round_: Round, with_tie_breaks: bool = True) -> Iterator[Row]:
@@ -37,7 +36,7 @@ def open_round(round_: Round, with_tie_breaks: bool) -> Source:
 def round_scales(round_: Round) -> dict[str, Scale]:
     return {
         plain(question.id): scale_of(
-            _PREFERENCES if question.type == "pairwise" else list(question.answers),
+            PREFERENCES if question.type == "pairwise" else list(question.answers),
             is_ordered=question.type == "scale",
         )
         for question in round_.config.rubric.questions

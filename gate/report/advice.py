@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from gate.model import Cause, Check, Round, Slice, Standing, Verdict
+from gate.model import Cause, Check, Round, Slice, Verdict
 from gate.report.checks import METRIC_TITLES, counted, decimal, percent
 from gate.report.model import SliceLine
 
@@ -103,7 +103,7 @@ def _pending(round: Round, commands: Commands) -> Advice:
 def _failed(round: Round, lead: Check, slices: dict[str, SliceLine], commands: Commands) -> Advice:
     steps = ["Read the failed items, fix the cause, and run the gate on the new outputs."]
     needed = lead.threshold or 0
-    if lead.name.endswith((Slice.REGRESSION, Slice.EDGE_CASES)):
+    if lead.is_of_fixed_slice:
         steps.append(f"If an item was misjudged, have it rated again: `{commands.rerate}`.")
     if lead.name.startswith("mean_score_"):
         slice = lead.name.removeprefix("mean_score_").replace("_", " ")
@@ -161,8 +161,7 @@ def _inconclusive(
             ],
         )
     steps = ["Add a rater to `raters.names` and run again. The ratings that count are kept."]
-    records = round.outcome.raters
-    if barred := [name for name in records if records[name].standing == Standing.SET_ASIDE]:
+    if barred := round.outcome.raters_set_aside:
         return (
             f"{', '.join(barred)} missed the checks that show whether a rater is reading, and too "
             "few others are left to settle the items.",

@@ -36,7 +36,7 @@ def build_report(
     used = [
         round.ratings[n] for key in {i.key for i in items} for n in outcome.settlements[key].used
     ]
-    items += [item for item in round.draw.items if item.slice == Slice.DOUBTFUL]
+    items += round.draw.items_in(Slice.DOUBTFUL)
     slices = _slices(items, outcome)
     reason, steps = advise(round, {line.name: line for line in slices}, commands or Commands())
     is_open = round.verdict == Verdict.PENDING
@@ -60,7 +60,7 @@ def build_report(
             for item, result in shown
             if result.high
             and result.used
-            and (result.disputed or not (result.waiting or _is_settled(result)))
+            and (result.disputed or not (result.waiting or result.is_settled))
         ],
         ratings=RatingCounts(
             spent=sum(r.vote is not None and not r.reused_from for r in round.ratings),
@@ -104,7 +104,7 @@ def readable(time: datetime | str) -> str:
 
 
 def result_word(round: Round, result: Settlement) -> str:
-    if not _is_settled(result):
+    if not result.is_settled:
         return "unsettled"
     words = ("lost", "tied", "won") if round.config.rubric.comparison else ("failed", "", "passed")
     return words[int(2 * result.low)]
@@ -123,15 +123,11 @@ def item_line(round: Round, item: Item, result: Settlement) -> ItemLine:
     )
 
 
-def _is_settled(result: Settlement) -> bool:
-    return result.low == result.high
-
-
 def _slices(items: Sequence[Item], outcome: Outcome) -> list[SliceLine]:
     lines = []
     for slice, title in SLICE_TITLES.items():
         results = [outcome.settlements[item.key] for item in items if item.slice == slice]
-        tally = Counter(result.low if _is_settled(result) else None for result in results)
+        tally = Counter(result.majority for result in results)
         if results:
             counts = (tally[1.0], tally[0.5], tally[0.0], tally[None])
             lines.append(SliceLine(slice, title, len(results), *counts))

@@ -59,7 +59,7 @@ def _rate(line: CheckLine, round: Round, check: Check) -> None:
         line.found = "no random items" if check.status == Status.OFF else "nothing settled yet"
         return
     line.found = f"{percent(check.value)} of the settled items"
-    if check.name.endswith("_rate") and check.status != Status.PENDING:
+    if check.is_rate and check.status != Status.PENDING:
         bound = line.figures["lower_bound"] = bound_after(round, check.items)
         if bound is not None and check.status == Status.PASS:
             line.found += f"; at least {percent(bound)} overall"
@@ -73,7 +73,7 @@ def bound_after(round: Round, count: int) -> float | None:
     design = rate_design(round.config, round.draw.pool, round.draw.strata)
     if design is None or round.outcome is None:
         return None
-    items = [item for item in round.draw.items if item.slice == Slice.RANDOM][:count]
+    items = round.draw.items_in(Slice.RANDOM)[:count]
     outcomes = [round.outcome.settlements[item.key].low for item in items]
     strata = [item.stratum for item in items] if design.strata else []
     return lower_bound(design, outcomes, strata, pass_from=least_items(round.config, design.pool))

@@ -1,12 +1,11 @@
 """The three ways in which a person reopens or overrules a round."""
 
 from gate.errors import InputError, did_you_mean
-from gate.model import Action, Cause, Check, Round, Slice, Status, Verdict
+from gate.model import Action, Cause, Round, Slice, Status, Verdict
+from gate.model.items import FIXED_SLICES
 from gate.rules.agreement import LEAST_EXTRA_BATCH
-from gate.rules.design import drawn_items, rate_design
+from gate.rules.design import rate_design
 from gate.stats.sequential import settled_by_count
-
-_FIXED = (Slice.REGRESSION, Slice.EDGE_CASES)
 
 
 def apply(round: Round, action: Action, more_items: int | None = None) -> None:
@@ -15,7 +14,7 @@ def apply(round: Round, action: Action, more_items: int | None = None) -> None:
         return
     if not action.by.strip():
         raise InputError(f"{action.kind} needs the name of the person who does it; add --by NAME")
-    if action.kind != "accept" and round.verdict.exit_code == 0:
+    if action.kind != "accept" and round.verdict.lets_through:
         raise InputError(f"round {round.id} already lets the release through; nothing to do")
     if action.kind == "extend":
         _extend(round, action, more_items)
@@ -34,7 +33,7 @@ def obstacle_to_extending(round: Round, wants_items: bool = False) -> str | None
     for check in checks:
         if check.status == Status.FAIL and check.cause != Cause.SHOWN:
             way_out = "fix the outputs"
-            if _is_fixed(check):
+            if check.is_of_fixed_slice:
                 way_out += ", or use `gate rerate ID` on an item that was misjudged"
             return f"more items cannot change the failed {check.name} check; {way_out}"
     if not wants_items and not _lacks_items(round):
@@ -45,9 +44,9 @@ def obstacle_to_extending(round: Round, wants_items: bool = False) -> str | None
         return "every output has been rated, so there is nothing to add"
     if _lacks_items(round) and checks[0].cause == Cause.UNSETTLED:
         can_pass = design and not settled_by_count(design, lows)
-        if not can_pass or not checks[0].name.endswith("_rate"):
+        if not can_pass or not checks[0].is_rate:
             return "more items cannot make up for the unsettled ones; add a rater"
-    if len(lows) >= drawn_items(round.draw):
+    if len(lows) >= len(round.draw.items_in(Slice.RANDOM)):
         return (
             "the round has used all the items that it drew; raise sample.max_items, and the next "
             "run goes on with the same draw and ratings"
@@ -63,7 +62,7 @@ def _extend(round: Round, action: Action, more_items: int | None) -> None:
         counted = len(_random_lows(round))
         start = max(counted, round.horizon if round.verdict == Verdict.PENDING else 0)
         until = start + (more_items or max(LEAST_EXTRA_BATCH, counted // 2))
-        round.fail_from = min(until, drawn_items(round.draw))
+        round.fail_from = min(until, len(round.draw.items_in(Slice.RANDOM)))
         round.max_items = max(round.max_items, round.fail_from)
         if round.outcome.checks[0].cause == Cause.DISAGREEMENT:
             round.agreement_from = round.fail_from
@@ -84,12 +83,8 @@ def _random_lows(round: Round) -> list[float]:
     return [round.outcome.settlements[i.key].low for i in items if i.slice == Slice.RANDOM]
 
 
-def _is_fixed(check: Check) -> bool:
-    return check.name.endswith(_FIXED)
-
-
 def _rerate(round: Round, action: Action) -> None:
-    fixed = {item.id: item for item in round.draw.items if item.slice in _FIXED}
+    fixed = {item.id: item for item in round.draw.items_in(*FIXED_SLICES)}
     if action.item not in fixed:
         is_random = any(item.id == action.item for item in round.draw.items)
         hint = "" if is_random else did_you_mean(action.item, fixed)
@@ -108,7 +103,7 @@ def _rerate(round: Round, action: Action) -> None:
             )
     checks = round.outcome.checks if round.outcome else []
     blocking = [c for c in checks if c.status in (Status.FAIL, Status.INCONCLUSIVE)]
-    if round.verdict == Verdict.FAIL and not any(map(_is_fixed, blocking)):
+    if round.verdict == Verdict.FAIL and not any(c.is_of_fixed_slice for c in blocking):
         raise InputError(f"the round failed on its random items, which {item.id} cannot change")
     round.attempts[item.key] = round.attempts.get(item.key, 0) + 1
     _reopen(round, action)

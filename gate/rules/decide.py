@@ -48,7 +48,7 @@ def decide(round: Round, ratings: Sequence[Rating], now: datetime) -> Decision:
             is_capped = round.config.cost.cap is not None
             _give_up(checks, Cause.SPENDING_CAP if is_capped else Cause.UNSETTLED)
     elif _worst(checks) in (Status.PASS, Status.OFF) and not any(
-        tally.result(position).low == tally.result(position).high for position in counted
+        tally.result(position).is_settled for position in counted
     ):
         # Even a floor of 0 must not pass a round in which nothing was judged.
         _give_up(checks, Cause.DEADLINE if tally.is_expired else Cause.UNSETTLED)

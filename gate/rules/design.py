@@ -3,7 +3,6 @@
 import math
 
 from gate.config import Config
-from gate.model import Draw, Slice
 from gate.stats.sequential import RateDesign, default_max_items, shortest_pass
 
 CLASSIC_RATE = 0.05
@@ -36,7 +35,3 @@ def max_items(config: Config, pool: int) -> int:
     design = rate_design(config, pool)
     least = least_items(config, pool)
     return min(max(default_max_items(design) if design else 2 * least, least), pool)
-
-
-def drawn_items(draw: Draw) -> int:
-    return sum(item.slice == Slice.RANDOM for item in draw.items)

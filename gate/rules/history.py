@@ -29,7 +29,7 @@ def watched_round(history: Sequence[Summary], identity: str, now: datetime) -> S
         for entry in history
     )
     has_lapsed = now > (latest.decided_at or latest.opened_at) + CARRIED_PASS_LASTS
-    return None if is_stale or (has_lapsed and latest.verdict.exit_code == 0) else latest
+    return None if is_stale or (has_lapsed and latest.verdict.lets_through) else latest
 
 
 def was_blocked(history: Sequence[Summary], outputs_digest: str) -> bool:

@@ -6,11 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from gate.config import AnswerError
-from gate.config.questions import SKIP
+from gate.config.questions import PREFERENCES, SKIP
 from gate.model import Issued, Rating, Round, SetAside, Submission
+from gate.model.ratings import MAX_NOTE
 from gate.rules.identity import is_flipped
-
-MAX_NOTE = 5000
 
 Voice = tuple[str, str, int, bool]
 """One rating counts for each: key, rater, attempt, and whether it is a second look."""
@@ -118,9 +117,7 @@ class _Intake:
         if rubric.comparison:
             rating.flipped = is_flipped(self.round.draw.seed, issued.key, issued.rater)
             rating.vote = 1 - rating.vote if rating.flipped else rating.vote
-            rating.answers[rubric.comparison.id] = ("baseline", "tie", "output")[
-                int(2 * rating.vote)
-            ]
+            rating.answers[rubric.comparison.id] = PREFERENCES[int(2 * rating.vote)]
         return rating
 
     def _withdraw(self, who: Voice) -> None:

@@ -24,15 +24,14 @@ def observed_rate_check(name: str, tally: Tally, results: Sequence[Settlement]) 
 
 def mean_score_check(tally: Tally, slice: Slice, count: int | None, least: float) -> Check:
     rubric = tally.round.config.rubric
-    lowest = rubric.score({}) or 0.0
-    highest = rubric.score({q.id: list(q.answers)[-1] for q in rubric.scored}) or 0.0
+    lowest, highest = rubric.score_range()
     results = tally.results(slice, count)
     ranges = []
     for result in results:
         ratings = (tally.panel.ratings[index] for index in result.used)
         latest = {rating.rater: rubric.score(rating.answers) or 0.0 for rating in ratings}
         score = fmean(latest.values()) if latest else lowest
-        is_known = result.low == result.high and not result.waiting
+        is_known = result.is_settled and not result.waiting
         ranges.append((score, score) if is_known else (lowest, highest))
     return _observed(f"mean_score_{slice}", tally, results, ranges, least)
 

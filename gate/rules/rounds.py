@@ -6,7 +6,8 @@ from datetime import datetime
 
 from gate.config import Config
 from gate.errors import InputError
-from gate.model import Draw, Pace, Rating, Round, Slice, Standing
+from gate.model import Draw, Pace, Rating, Round, Standing
+from gate.model.items import FIXED_SLICES
 from gate.rules.design import fewest_to_pass, max_items
 from gate.rules.identity import digest, rubric_digest
 from gate.rules.intake import voice
@@ -56,7 +57,7 @@ def require_a_chance(config: Config, draw: Draw, source: str) -> None:
             f"{source}: sample.max_items is {max_items(config, draw.pool)}, but a pass takes at "
             f"least {fewest} random items; raise it, or remove it for the default"
         )
-    fixed = sum(item.slice in (Slice.REGRESSION, Slice.EDGE_CASES) for item in draw.items)
+    fixed = len(draw.items_in(*FIXED_SLICES))
     ratings = (fewest + fixed) * config.raters.per_item
     cost = config.cost
     if cost.max_ratings is not None and cost.max_ratings < ratings:

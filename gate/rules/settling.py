@@ -80,7 +80,7 @@ class _Votes:
         needs, is_stalled = self._ask(1)
         if is_stalled:
             needs += self._look_again(result)
-        if result.low == result.high:
+        if result.is_settled:
             return result, []
         result.waiting = bool(needs) or self.has_hold
         return result, needs

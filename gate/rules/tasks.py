@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from gate.config.questions import UNFLIPPED_SIDES
 from gate.model import Card, Issued, Item, Rating, Task
 from gate.rules.identity import is_flipped
 from gate.rules.settling import Need
@@ -106,7 +107,7 @@ class _Planner:
         sides = {}
         if self.round.config.rubric.comparison:
             outputs = (item.output, item.baseline or "")
-            sides = {"output": "A", "baseline": "B"}
+            sides = UNFLIPPED_SIDES
             if is_flipped(self.round.draw.seed, item.key, rater):
                 outputs, sides = outputs[::-1], {"output": "B", "baseline": "A"}
         card = Card(item.input, outputs, item.context)

@@ -29,7 +29,7 @@ def pilot_report(project: Project, pilot: Round, notices: Sequence[str] = ()) ->
 
 def _agreements(round: Round) -> list[Agreement]:
     """On the items that the round reached; it may hold reused ratings of others."""
-    if round.outcome is None or round.summary().is_open:
+    if round.outcome is None or round.is_open:
         return []
     reached = {item.id for item in round.draw.items if item.key in round.outcome.settlements}
     rows = [row for row in round_rows(round, with_tie_breaks=False) if row.item_id in reached]

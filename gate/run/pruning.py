@@ -41,7 +41,7 @@ def prune(project: Project, older_than: timedelta) -> list[str]:
 def restore_text(project: Project, round_id: str, draw_again: Callable[[], Draw]) -> None:
     """Gives a pruned round its text back, if raters may yet need it and the outputs hold it."""
     stored = project.store().find(round_id)
-    if not stored.is_pruned or stored.verdict.exit_code == 0:
+    if not stored.is_pruned or stored.verdict.lets_through:
         return
     drawn = draw_again()
     if _keys(drawn) != _keys(stored.draw):

@@ -9,6 +9,7 @@ import numpy as np
 
 from gate.config import AnswerError, Rubric
 from gate.config.policy import Selection
+from gate.config.questions import UNFLIPPED_SIDES
 from gate.errors import InputError
 from gate.model import Item, Pace, Pool, Slice
 from gate.model.items import KEY_BYTES
@@ -22,8 +23,6 @@ from gate.rules.sampling import Shuffle, draw
 from gate.rules.settling import bounds
 from gate.rules.simulation import Answer, Simulation
 from gate.run.project import Project
-
-_SIDES = {"output": "A", "baseline": "B"}
 
 
 @dataclass(slots=True)
@@ -93,7 +92,7 @@ def _read(path: Path, rubric: Rubric) -> dict[str, dict[str, Answer]]:
         if question is None and name != "note":
             continue
         if question and question.type == "pairwise":
-            value = _SIDES.get(value.casefold(), value)
+            value = UNFLIPPED_SIDES.get(value.casefold(), value)
         id, answers = question.id if question else "note", typed[row.item_id, row.rater]
         if id in answers:
             raise InputError(f"{row.place}: {row.rater} has already answered {id} here; keep one")

@@ -36,7 +36,7 @@ def _commands(project: Project) -> Commands:
 
 def unchecked_outputs(round: Round) -> list[str]:
     """For a command that shows a go-ahead without having read the outputs."""
-    if round.verdict.exit_code:
+    if not round.verdict.lets_through:
         return []
     then = readable(round.opened_at)
     return [f"This is about the outputs of {then}. Deploy on `gate run`, which checks for changes."]

@@ -10,7 +10,7 @@ from gate.run.reporting import report_on, unchecked_outputs
 
 def status(project: Project, round_id: str | None = None) -> Report:
     round = project.store().find(round_id)
-    if round.decided_at or round.is_superseded or not project.may_read(round):
+    if round.is_over or not project.may_read(round):
         return report_on(project, round, unchecked_outputs(round))
     now, issued = project.clock(), len(round.issued)
     try:

@@ -20,7 +20,7 @@ class Stepper:
 
     @property
     def is_over(self) -> bool:
-        return self.round.decided_at is not None or self.round.is_superseded
+        return self.round.is_over
 
     def step(self) -> None:
         """Ratings and tasks are stored before the backend hears of them, so a crash loses none."""
@@ -86,7 +86,7 @@ class Stepper:
 
         def change(round: Round) -> None:
             self._note(round)
-            round.is_closed = round.decided_at is not None or round.is_superseded
+            round.is_closed = round.is_over
 
         self.round, _ = self.project.store().update(self.round.id, change)
 

@@ -107,8 +107,7 @@ def _step_through_an_outage(stepper: Stepper, until: datetime | None, tell: Tell
 def _close_those_left(project: Project, current: Stepper) -> None:
     for entry in in_lineage(project.store().history(), project.origin.lineage)[-2:-1]:
         left = project.store().find(entry.id)
-        is_over = left.is_superseded or left.decided_at
-        if is_over and left.id != current.round.id and project.may_read(left):
+        if left.is_over and left.id != current.round.id and project.may_read(left):
             stepper = Stepper(project, left)
             stepper.step()
             current.notices += stepper.notices

@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from gate.model import Brief, Card, Submission
+from gate.model.ratings import MAX_NOTE
 
-MAX_NOTE = 5000
 Id = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 
 

@@ -53,15 +53,15 @@ class Trend:
 def evidence_of(round: Round) -> Evidence | None:
     outcome = round.outcome
     assert outcome is not None
-    count = next((check.items for check in outcome.checks if check.name.endswith("_rate")), 0)
-    items = [item for item in round.draw.items if item.slice == Slice.RANDOM][:count]
+    count = outcome.rate_check.items if outcome.rate_check else 0
+    items = round.draw.items_in(Slice.RANDOM)[:count]
     if not items:
         return None
     results = [outcome.settlements[item.key] for item in items]
     observed: list[tuple[int, float]] = []
     total = 0.0
     for number, result in enumerate(results, 1):
-        if result.low == result.high:
+        if result.is_settled:
             total += result.low
             observed.append((number, total / (len(observed) + 1)))
     counts = range(count, 0, -math.ceil(count / MOST_BOUNDS))[::-1]

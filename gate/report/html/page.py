@@ -118,7 +118,7 @@ def _tags(round: Round, items: Sequence[Item]) -> list[SliceLine]:
     for item in items:
         result = round.outcome.settlements[item.key]
         for tag in set(item.tags):
-            tallies[tag][result.low if result.low == result.high else None] += 1
+            tallies[tag][result.majority] += 1
     lines = [
         SliceLine(tag, tag, tally.total(), tally[1.0], tally[0.5], tally[0.0], tally[None])
         for tag, tally in tallies.items()

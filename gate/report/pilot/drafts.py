@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from gate.config import Rubric
+from gate.config.questions import UNFLIPPED_SIDES
 from gate.model import Item, as_text
 from gate.report.escape import for_terminal, one_line
 from gate.rules.pilot.promotion import Dispute
@@ -17,7 +18,6 @@ EXAMPLES_HEADER = """\
 rubric:
   examples:
 """
-_SIDES = {"output": "A", "baseline": "B"}
 
 
 def gold_record(item: Item) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def example_record(dispute: Dispute, rubric: Rubric) -> dict[str, Any]:
     answers = dict(said.answers)
     if compared := rubric.comparison:
         record["baseline"] = item.baseline
-        answers[compared.id] = _SIDES.get(answers[compared.id], answers[compared.id])
+        answers[compared.id] = UNFLIPPED_SIDES.get(answers[compared.id], answers[compared.id])
     return record | {"answers": answers, "why": said.note or "TODO: say why these are right."}
 
 

@@ -68,7 +68,7 @@ def build_pilot_report(
         set_aside=[SetAsideLine(s.place, s.rater, s.reason) for s in pilot.set_aside],
         notices=[*notices, *pilot.caveats],
     )
-    if pilot.summary().is_open:
+    if pilot.is_open:
         _ask_for_ratings(report, pilot)
     else:
         _add_results(report, pilot, agreements)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from gate.model import Item, Rating, Round, Slice, Standing
+from gate.model import Item, Rating, Round, Slice
 
 
 class LeftOut(StrEnum):
@@ -20,8 +20,7 @@ class LeftOut(StrEnum):
 def classified(round: Round) -> Iterator[tuple[Rating, LeftOut | None]]:
     """Each rating, with the reason if it is not one person's own answer on a real item."""
     probes = {probe.key: probe.slice for probe in round.draw.probes}
-    records = round.outcome.raters if round.outcome else {}
-    barred = {name for name, record in records.items() if record.standing == Standing.SET_ASIDE}
+    barred = round.outcome.raters_set_aside if round.outcome else []
     for rating in round.ratings:
         reasons = (
             (rating.vote is None, LeftOut.SKIPPED),

@@ -49,7 +49,7 @@ def pick_items(
 def _off_limits(round: Round) -> Iterable[str]:
     if round.is_pilot:
         return (rating.key for rating in round.ratings)
-    if round.summary().is_open:
+    if round.is_open:
         return [task.key for task in round.issued.values()] + [p.key for p in round.draw.probes]
     return ()
 

@@ -42,8 +42,8 @@ def saving_in(round: Round) -> Saving | None:
     design = rate_design(round.config, round.draw.pool, round.draw.strata)
     if design is None or round.outcome is None or round.is_pilot:
         return None
-    rate = next(check for check in round.outcome.checks if check.name.endswith("_rate"))
-    if rate.status not in (Status.PASS, Status.FAIL):
+    rate = round.outcome.rate_check
+    if rate is None or rate.status not in (Status.PASS, Status.FAIL):
         return None
     rerun = _Rerun(round, rate.status == Status.PASS, rate.items)
     without = rerun.need(replace(design, strata=()))
@@ -69,7 +69,7 @@ class _Rerun:
     def __init__(self, round: Round, has_passed: bool, decided_at: int) -> None:
         assert round.outcome is not None
         self.round, self.least = round, least_items(round.config, round.draw.pool)
-        self.items = [i for i in round.draw.items if i.slice == Slice.RANDOM][: round.max_items]
+        self.items = round.draw.items_in(Slice.RANDOM)[: round.max_items]
         results = [round.outcome.settlements.get(item.key) for item in self.items]
         self.results = {
             item.key: result for item, result in zip(self.items, results, strict=True) if result

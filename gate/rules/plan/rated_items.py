@@ -34,7 +34,7 @@ def rated_in(round: Round) -> list[Rated]:
 def _rated(item: Item, result: Settlement, ratings: Sequence[Rating]) -> Rated:
     return Rated(
         item,
-        result.low if result.low == result.high else None,
+        result.majority,
         tuple(ratings[index].vote or 0.0 for index in result.first),
         tuple(ratings[index].note for index in result.used if ratings[index].note),
     )

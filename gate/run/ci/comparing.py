@@ -95,7 +95,7 @@ def _file_change(files: _BaseFiles, name: str, new_name: str | None) -> list[Cha
 
 
 def _ids(round: Round, slice: Slice) -> list[str]:
-    return [item.id for item in round.draw.items if item.slice == slice]
+    return [item.id for item in round.draw.items_in(slice)]
 
 
 def _passed(project: Project, other_than: Round) -> list[Summary]:

@@ -29,7 +29,7 @@ class Presented:
 
     @property
     def is_green(self) -> bool:
-        return self.report.exit_code == 0
+        return self.report.verdict.lets_through
 
     @property
     def state(self) -> str:
@@ -59,9 +59,9 @@ def present(project: Project, round: Round, ask: Ask) -> Presented:
         for acceptance in ask.acceptances
         if keys.intersection(acceptance.keys)
     ]
-    if ask.unaccepted and report.exit_code == 0:
+    if ask.unaccepted and report.verdict.lets_through:
         report = _held(report)
-    elif report.exit_code == 0:
+    elif report.verdict.lets_through:
         report.next_steps = [] if ask.is_pull else [_DEPLOYS]
     changes = ask.changes[:_MOST_CHANGES]
     lead = render("github_changes.md", ask=ask, changes=changes) if changes else ""

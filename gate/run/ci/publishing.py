@@ -73,7 +73,7 @@ def publish_error(github: GitHub, gate: str, ask: Ask, markdown: str, text: str)
 
 
 def is_green(history: Sequence[Summary], ask: Ask) -> bool:
-    has_passed = any(e.id == ask.round and e.verdict.exit_code == 0 for e in history)
+    has_passed = any(e.id == ask.round and e.verdict.lets_through for e in history)
     return has_passed and not ask.unaccepted
 
 

@@ -45,7 +45,7 @@ class Promotion:
 
 
 def promote(project: Project, round: Round) -> Promotion:
-    if round.summary().is_open:
+    if round.is_open:
         command = "gate pilot" if round.is_pilot else "gate run"
         raise InputError(f"round {round.id} is still open; finish it with `{command}` first")
     promoter = _Promoter(project, round)

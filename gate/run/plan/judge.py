@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gate.backends.registry import backend_class
 from gate.errors import InputError
-from gate.model import Slice, Verdict
+from gate.model import Slice
 from gate.report.plan.judge import JudgeReport, judge_report
 from gate.rules.plan.judge_saving import average_saving, saving_in
 from gate.rules.plan.rated_items import rated_in, split_rate
@@ -21,7 +21,7 @@ def judge_in_round(project: Project, id: str | None) -> JudgeReport:
             f"round {round.id} had no judge; set outputs.fields.judge for the next one. To measure "
             "a judge on these ratings, `gate export` them and pass the file to --ratings"
         )
-    if round.verdict == Verdict.PENDING and not round.is_superseded:
+    if round.is_open:
         raise InputError(
             f"round {round.id} is still open, and its raters must not see the judge's scores or "
             "each other's answers; wait for its verdict, or name an earlier one with --round"

@@ -7,7 +7,8 @@ from statistics import fmean
 from gate.backends.registry import backend_class
 from gate.config.policy import Selection
 from gate.errors import GateError
-from gate.model import Round, Slice
+from gate.model import Round
+from gate.model.items import FIXED_SLICES
 from gate.outputs import load_gold, load_pool
 from gate.outputs.paths import matching
 from gate.outputs.selection import listed_ids
@@ -114,7 +115,7 @@ def _sizes_guessed(
     ids = _ids(project, sample.regression) | _ids(project, sample.edge_cases)
     if sample.regression.tag or sample.edge_cases.tag:
         if last:
-            ids |= {i.id for i in last.items if i.slice in (Slice.REGRESSION, Slice.EDGE_CASES)}
+            ids |= {item.id for item in last.items_in(*FIXED_SLICES)}
         else:
             notices.append("Items that `sample` picks by tag are left out, and will add to this.")
     fixed = min(len(ids), outputs)
