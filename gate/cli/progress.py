@@ -8,8 +8,8 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from gate.cli.options import say
 from gate.model import Pace
-from gate.report.build import readable
 from gate.report.escape import one_line
+from gate.report.wording import readable_time
 from gate.run import opening
 from gate.run.step import Stepper
 from gate.run.waiting import Watcher
@@ -49,7 +49,7 @@ def waiting_for_raters() -> Iterator[Watcher]:
         round = stepper.round
         if stepper.is_over or round.outcome is None:
             return
-        tell(f"Round {round.id} is open until {readable(round.deadline)}: {round.where}")
+        tell(f"Round {round.id} is open until {readable_time(round.deadline)}: {round.where}")
         for caveat in round.caveats:
             tell(caveat)
         tell("Waiting for raters. Ctrl-C loses nothing.")

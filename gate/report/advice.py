@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 from gate.model import Cause, Check, Round, Slice, Verdict
-from gate.report.checks import METRIC_TITLES, counted, decimal, percent
+from gate.report.checks import METRIC_TITLES
 from gate.report.model import SliceLine
+from gate.report.wording import counted, decimal, percent
 
 _LUCK = 3
 """Standard errors below the floor that chance could explain."""

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from gate.model import Item, Outcome, Round, Settlement, Slice, Standing, Summary, Verdict, as_text
 from gate.report.advice import Commands, advise
-from gate.report.checks import SLICE_TITLES, check_line, counted
+from gate.report.checks import SLICE_TITLES, check_line
 from gate.report.escape import one_line
 from gate.report.model import (
     ActionLine,
@@ -18,10 +17,15 @@ from gate.report.model import (
     SetAsideLine,
     SliceLine,
 )
+from gate.report.wording import (
+    EXCERPT,
+    WITHHELD,
+    counted,
+    failed_generation,
+    not_covered,
+    timestamp,
+)
 from gate.rules.analysis.flags import flags
-
-WITHHELD = "(withheld: the repository is public)"
-_EXCERPT = 300
 
 
 def build_report(
@@ -49,14 +53,14 @@ def build_report(
         next_steps=steps,
         gate=round.config.name,
         round=round.id,
-        deadline=moment(round.deadline),
+        deadline=timestamp(round.deadline),
         where=round.where,
         is_comparison=round.config.rubric.comparison is not None,
         checks=[check_line(round, check) for check in outcome.checks],
         slices=slices,
-        failed=[item_line(round, item, result) for item, result in shown if not result.high],
+        failed=[_item_line(round, item, result) for item, result in shown if not result.high],
         disputed=[
-            item_line(round, item, result)
+            _item_line(round, item, result)
             for item, result in shown
             if result.high
             and result.used
@@ -71,7 +75,9 @@ def build_report(
         set_aside=set_aside,
         flags=[] if is_open else flags(round),
         awaited=dict(sorted(outcome.awaited.items())) if is_open else {},
-        actions=[ActionLine(a.kind, a.by, moment(a.at), a.reason, a.item) for a in round.actions],
+        actions=[
+            ActionLine(a.kind, a.by, timestamp(a.at), a.reason, a.item) for a in round.actions
+        ],
         earlier_rounds=dict(
             Counter(
                 "abandoned" if e.verdict == Verdict.PENDING else e.verdict.value for e in earlier
@@ -95,14 +101,6 @@ def without_text(report: Report) -> Report:
     return replace(report, failed=hidden(report.failed), disputed=hidden(report.disputed))
 
 
-def moment(time: datetime) -> str:
-    return time.isoformat(timespec="seconds").replace("+00:00", "Z")
-
-
-def readable(time: datetime | str) -> str:
-    return f"{str(time)[:16].replace('T', ' ')} UTC"
-
-
 def result_word(round: Round, result: Settlement) -> str:
     if not result.is_settled:
         return "unsettled"
@@ -110,28 +108,30 @@ def result_word(round: Round, result: Settlement) -> str:
     return words[int(2 * result.low)]
 
 
-def item_line(round: Round, item: Item, result: Settlement) -> ItemLine:
+def _item_line(round: Round, item: Item, result: Settlement) -> ItemLine:
     ratings = [round.ratings[index] for index in result.used]
-    output = item.output if item.error is None else f"The generation failed: {item.error}"
+    output = item.output if item.error is None else failed_generation(item.error)
     return ItemLine(
         item.id,
         item.slice,
         result_word(round, result),
-        one_line(as_text(item.input), _EXCERPT),
-        one_line(output, _EXCERPT),
+        one_line(as_text(item.input), EXCERPT),
+        one_line(output, EXCERPT),
         [Opinion(r.rater, r.answers, r.note, r.second_look) for r in ratings],
     )
 
 
+def slice_line(name: str, title: str, results: Sequence[Settlement]) -> SliceLine:
+    votes = Counter(result.majority for result in results)
+    return SliceLine(name, title, len(results), votes[1.0], votes[0.5], votes[0.0], votes[None])
+
+
 def _slices(items: Sequence[Item], outcome: Outcome) -> list[SliceLine]:
-    lines = []
-    for slice, title in SLICE_TITLES.items():
-        results = [outcome.settlements[item.key] for item in items if item.slice == slice]
-        tally = Counter(result.majority for result in results)
-        if results:
-            counts = (tally[1.0], tally[0.5], tally[0.0], tally[None])
-            lines.append(SliceLine(slice, title, len(results), *counts))
-    return lines
+    return [
+        slice_line(slice, title, results)
+        for slice, title in SLICE_TITLES.items()
+        if (results := [outcome.settlements[item.key] for item in items if item.slice == slice])
+    ]
 
 
 def _set_aside(round: Round, outcome: Outcome) -> list[SetAsideLine]:
@@ -156,4 +156,4 @@ def _set_aside(round: Round, outcome: Outcome) -> list[SetAsideLine]:
 def _unclear(round: Round) -> list[str]:
     keys = {rating.key for rating in round.ratings if rating.unclear}
     ids = list(dict.fromkeys(item.id for item in round.draw.items if item.key in keys))
-    return [f"Raters said that the guidelines do not cover: {', '.join(ids)}."] if ids else []
+    return [not_covered(ids)] if ids else []

@@ -1,10 +1,9 @@
 """Each check in plain words."""
 
-import math
-
 from gate.config import Config
 from gate.model import Cause, Check, Round, Slice, Status
 from gate.report.model import CheckLine
+from gate.report.wording import counted, decimal, percent
 
 SLICE_TITLES = {
     Slice.REGRESSION: "Regression",
@@ -19,19 +18,6 @@ METRIC_TITLES = {
     "fleiss": "Fleiss' kappa",
     "cohen": "Cohen's kappa",
 }
-
-
-def percent(share: float) -> str:
-    """Rounded down, so that a miss never reads as reaching its threshold."""
-    return f"{math.floor(round(share * 1000, 6)) / 10:g}%"
-
-
-def decimal(value: float | None) -> str:
-    return "undefined" if value is None else f"{math.floor(round(value * 100, 6)) / 100:.2f}"
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
 def check_line(round: Round, check: Check) -> CheckLine:

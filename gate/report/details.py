@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from gate.model import Item, Round, as_text
 from gate.report.analysis.agreement import band, explanations
-from gate.report.build import WITHHELD
+from gate.report.wording import WITHHELD, failed_generation
 from gate.rules.analysis.ratings import classified, disputed_questions, votes_differ
 from gate.stats.agreement.summary import Agreement
 
@@ -74,7 +74,7 @@ def item_details(round: Round, items: Iterable[Item]) -> list[ItemDetail]:
                 for t, text in (("Input", as_text(item.input)), *item.context)
                 if text
             ],
-            _cut(item.output) if item.error is None else f"The generation failed: {item.error}",
+            _cut(item.output) if item.error is None else failed_generation(item.error),
             None if item.baseline is None else _cut(item.baseline),
             said[item.key],
             disputed_questions(independent[item.key]),

@@ -1,12 +1,16 @@
 """Keeps users' text as text, wherever it is written."""
 
+import csv
+import io
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # CI runners obey `##[` anywhere, and `::name` where a line starts or has been wrapped.
 _RUNNER_COMMAND = re.compile(r"(?<!\w):(?=:)|:(?=:[a-z-]+(?: |::))|##(?=(?:vso)?\[)")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
@@ -47,3 +51,16 @@ def for_markdown_prose(text: str) -> str:
     line = for_terminal(" ".join(text.split()))
     inert = re.sub(r"[@#]|:(?=\S)|(?<=www)(?=\.)", rf"\g<0>{_ZERO_WIDTH_SPACE}", line)
     return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", inert)
+
+
+def for_xml(text: str) -> str:
+    """Without the characters that XML, and so a workbook, cannot hold even when escaped."""
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
+def quoted_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """Quoted, so that a program that also splits at semicolons cannot start a cell mid-text."""
+    text = io.StringIO()
+    csv.writer(text).writerow(header)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue()

@@ -1,9 +1,8 @@
-"""Words that the terminal and Markdown renderings share."""
+"""The parts of a report that its renderings word alike."""
 
 from gate.model import Status, Verdict
-from gate.report.build import readable
-from gate.report.checks import counted
-from gate.report.model import ActionLine, CheckLine, Opinion, Report
+from gate.report.model import ActionLine, CheckLine, Opinion, Report, SetAsideLine
+from gate.report.wording import readable_time, tasks_awaited
 
 HEADLINES = {
     Verdict.PASS: "Passed",
@@ -55,15 +54,21 @@ def opinion(said: Opinion) -> str:
 
 def action(line: ActionLine) -> str:
     what = f"{_ACTION_WORDS[line.kind]} {line.item}".strip()
-    return f"{line.by} {what} at {readable(line.at)}" + (f": {line.reason}" if line.reason else "")
+    return f"{line.by} {what} at {readable_time(line.at)}" + (
+        f": {line.reason}" if line.reason else ""
+    )
+
+
+def set_aside(line: SetAsideLine) -> str:
+    return f"{line.place} ({line.rater or 'unknown'}): {line.reason}"
 
 
 def awaited(report: Report) -> str:
-    return ", ".join(f"{name} ({counted(n, 'task')})" for name, n in report.awaited.items())
+    return tasks_awaited(report.awaited)
 
 
 def deadline(report: Report) -> str:
-    return readable(report.deadline)
+    return readable_time(report.deadline)
 
 
 def footer(report: Report) -> str:

@@ -1,7 +1,7 @@
 """What a config asks of a release, for its author to check."""
 
 from gate.config import Config
-from gate.report.checks import percent
+from gate.report.wording import percent
 
 
 def rules_in_words(config: Config) -> list[str]:

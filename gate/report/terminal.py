@@ -46,10 +46,7 @@ def _parts(report: Report) -> Iterator[RenderableType]:
         yield plain_table(*phrases.slice_table(report))
     yield from _section("Failed items", [_item(line) for line in report.failed])
     yield from _section("Disputed items", [_item(line) for line in report.disputed])
-    yield from _section(
-        "Set aside",
-        [plain(f"{s.place} ({s.rater or 'unknown'}): {s.reason}") for s in report.set_aside],
-    )
+    yield from _section("Set aside", [plain(phrases.set_aside(s)) for s in report.set_aside])
     yield from _section("Worth a look", [plain(f"{f.rater} {f.detail}") for f in report.flags])
     yield from _section("On the record", [plain(phrases.action(a)) for a in report.actions])
     yield ""

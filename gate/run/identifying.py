@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gate.model import Item, Pool, Round, Summary, Verdict
 from gate.outputs import load_gold, load_pool, watch_digest
-from gate.report.build import readable
+from gate.report.wording import readable_time
 from gate.rules import history as past
 from gate.rules.identity import digest, round_identity, settings_digest
 from gate.rules.rounds import require_enough_outputs
@@ -101,7 +101,7 @@ def round_without_outputs(project: Project) -> Opened | None:
     is_same_commit = any(seen.commit == origin.commit for seen in round.origins)
     if not is_same_commit or not _has_same_settings(project, round, _watched(project)):
         return None
-    then = readable(round.opened_at)
+    then = readable_time(round.opened_at)
     return Opened(
         round, [f"{path} is missing, so this is about the outputs as they were at {then}."]
     )

@@ -5,7 +5,7 @@ from html import escape
 
 from gate.errors import GateError
 from gate.model import Round, Verdict
-from gate.report.build import readable
+from gate.report.wording import readable_time
 from gate.run.project import Project
 
 LAST_STRETCH = 0.25
@@ -57,7 +57,7 @@ def _due(round: Round, now: datetime) -> tuple[str, str] | None:
     """The latest event with its text, unless it has been sent. An event that was missed lapses."""
     if round.outcome is None or round.is_superseded:
         return None
-    name, deadline = f"{round.config.name}: round {round.id}", readable(round.deadline)
+    name, deadline = f"{round.config.name}: round {round.id}", readable_time(round.deadline)
     awaited = ", ".join(sorted(round.outcome.awaited))
     call = f"Waiting for {awaited}" + (f", at {round.where}" if round.where else ".")
     if round.verdict != Verdict.PENDING:

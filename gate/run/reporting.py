@@ -8,10 +8,11 @@ from pathlib import Path
 from gate.files.atomic import write_atomically
 from gate.model import Round
 from gate.report.advice import Commands
-from gate.report.build import build_report, readable, without_text
+from gate.report.build import build_report, without_text
 from gate.report.escape import as_json
 from gate.report.markdown import as_markdown
 from gate.report.model import Report
+from gate.report.wording import readable_time
 from gate.rules.history import in_lineage
 from gate.run.project import Project
 
@@ -38,7 +39,7 @@ def unchecked_outputs(round: Round) -> list[str]:
     """For a command that shows a go-ahead without having read the outputs."""
     if not round.verdict.lets_through:
         return []
-    then = readable(round.opened_at)
+    then = readable_time(round.opened_at)
     return [f"This is about the outputs of {then}. Deploy on `gate run`, which checks for changes."]
 
 

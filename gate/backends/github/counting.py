@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from gate.backends.github.ballots import Answer, BallotBox, ballots_in, own_words
 from gate.github.resources import Comment
 from gate.model import Brief, SetAside, Submission
-from gate.report.checks import counted
 from gate.report.escape import for_markdown_prose
+from gate.report.wording import counted
 
 _AGAIN = "Copy the ballot from your page again, and post it as a new comment"
 _PLAIN_VOTE = re.compile(r"\W*(lgtm|approved?|yes|no|den(y|ied)|reject(ed)?|pass|fail|1)\W*", re.I)

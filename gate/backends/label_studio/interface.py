@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, canonicalize,
 from gate.config import Rubric
 from gate.config.questions import Question
 from gate.model import Card
+from gate.report.escape import for_xml
 from gate.report.guidelines import guidelines
 
 NOTE = "note"
 UNCLEAR = "note#unclear"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _STYLE = """
 .lsf-htx-richtext, .lsf-htx-richtext * { white-space: pre-wrap; overflow-wrap: anywhere; }
 .lsf-htx-richtext { unicode-bidi: plaintext; tab-size: 4; }
@@ -97,7 +97,7 @@ def label_config(rubric: Rubric) -> str:
     unclear = SubElement(page, "Choices", name=UNCLEAR, toName=about, choice="multiple")
     SubElement(unclear, "Choice", value="The guidelines do not cover this item")
     indent(page)
-    return _NOT_IN_XML.sub("\ufffd", storable(tostring(page, encoding="unicode")))
+    return for_xml(storable(tostring(page, encoding="unicode")))
 
 
 def is_config_of(rubric: Rubric, config: str | None) -> bool:

@@ -1,8 +1,5 @@
 """From tasks to a new sheet."""
 
-import csv
-import io
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,13 +7,11 @@ from gate.config import Rubric
 from gate.config.questions import RESERVED_COLUMNS
 from gate.files.atomic import write_atomically
 from gate.model import Task, as_text
-from gate.report.escape import for_spreadsheet
+from gate.report.escape import for_spreadsheet, for_xml, quoted_csv
 
 # Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two.
 CELL_LIMIT = 16_000
 LONG_TEXTS = "long-texts"
-
-_ILLEGAL_IN_CELLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_sheet(path: Path, rubric: Rubric, tasks: Sequence[Task]) -> None:
@@ -56,14 +51,10 @@ def _fit(folder: Path, task: Task, column: int, text: str) -> str:
         name = f"{LONG_TEXTS}/{task.id}-{column}.txt"
         write_atomically(folder / name, text.encode("utf-8-sig"))
         text = f"[Too long for a cell. Read all of it in {name}]\n\n{text[:2000]}…"
-    return _ILLEGAL_IN_CELLS.sub("\ufffd", text)
+    return for_xml(text)
 
 
 def _as_csv(rows: Sequence[Sequence[str]]) -> bytes:
-    text = io.StringIO()
     header, *body = ([for_spreadsheet(cell) for cell in row] for row in rows)
-    csv.writer(text).writerow(header)
-    # Quoted, so that a program that also splits at semicolons cannot start a cell mid-text.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(body)
     # Without the byte-order mark, Excel reads UTF-8 as a legacy code page.
-    return text.getvalue().encode("utf-8-sig")
+    return quoted_csv(header, body).encode("utf-8-sig")

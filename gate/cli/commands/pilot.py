@@ -9,8 +9,7 @@ from rich.console import Console
 from gate.cli.options import config_option, json_option, print_json, say, wait_option
 from gate.cli.progress import reading_outputs, waiting_for_raters
 from gate.files.atomic import write_atomically
-from gate.report.html.page import pilot_html
-from gate.report.pilot.renderings import pilot_terminal
+from gate.report.pilot.renderings import pilot_html, pilot_terminal
 from gate.run.html_report import pilot_report
 from gate.run.pilot.opening import cut_short, for_pilots, mark_shown, open_pilot
 from gate.run.project import Project

@@ -6,8 +6,8 @@ import click
 
 from gate.cli.options import config_option, json_option, print_json, round_option
 from gate.report.escape import for_terminal
-from gate.report.grid import counted
 from gate.report.pilot.drafts import as_yaml
+from gate.report.wording import counted
 from gate.run.browsing import find_stored
 from gate.run.pilot.promoting import Promotion, promote
 from gate.run.project import Project

@@ -5,7 +5,7 @@ import click
 from gate.cli.options import config_option, json_option, print_json
 from gate.config.values import parse_duration
 from gate.errors import InputError
-from gate.report.checks import counted
+from gate.report.wording import counted
 from gate.run.project import Project
 from gate.run.pruning import prune
 

@@ -6,7 +6,7 @@ from textwrap import wrap
 from typing import Any
 
 from gate.report.escape import one_line
-from gate.report.grid import counted, grid
+from gate.report.wording import WIDTH, counted, grid, paragraphs
 from gate.stats.agreement.cohen import POWERS
 from gate.stats.agreement.summary import MAX_PAIRED_RATERS, Agreement, Intervals
 from gate.stats.labels import Kind
@@ -39,7 +39,6 @@ _DOMINANT_SHARE = 0.75
 _FEW_ITEMS = 15
 _BRIEF_ROWS = 5
 _BRIEF_VALUES = 7
-_WIDTH = 88
 
 
 def band(alpha: float) -> str:
@@ -96,7 +95,7 @@ def agreement_json(questions: Sequence[Agreement], notes: Iterable[str]) -> dict
 def agreement_text(questions: Sequence[Agreement], in_full: bool) -> str:
     sections = [section for found in questions for section in _sections(found, in_full)]
     closing = _KEY if in_full else f"{_KEY} Add --all for kappa, AC1, ICC and more."
-    return "\n\n".join("\n".join(lines) for lines in (*sections, wrap(closing, _WIDTH)) if lines)
+    return paragraphs(map("\n".join, [*sections, wrap(closing, WIDTH)]))
 
 
 def _details(found: Agreement) -> dict[str, Any]:
@@ -152,7 +151,7 @@ def _headline(found: Agreement) -> list[str]:
     said += explanations(found)
     if table.kind == Kind.UNORDERED and len(table.values) > 2 and not table.is_declared:
         said.append("If these answers have an order, give it with --scale, lowest first.")
-    lines = [line for text in said for line in wrap(text, _WIDTH - 2)]
+    lines = [line for text in said for line in wrap(text, WIDTH - 2)]
     return [f"{one_line(table.question)}: agreement {verdict}", *(f"  {line}" for line in lines)]
 
 
@@ -165,7 +164,7 @@ def _statistics(found: Agreement) -> list[str]:
     lines = grid([("Statistic", " Value", "95% interval"), *rows])
     if absent := [name for name, value in found.statistics.items() if value is None]:
         text = f"Undefined, or not meant for such ratings: {', '.join(absent)}."
-        lines += wrap(text, _WIDTH, initial_indent="  ", subsequent_indent="  ")
+        lines += wrap(text, WIDTH, initial_indent="  ", subsequent_indent="  ")
     return lines
 
 

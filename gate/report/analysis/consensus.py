@@ -7,7 +7,7 @@ from heapq import nsmallest
 from typing import Any
 
 from gate.report.escape import for_spreadsheet, one_line
-from gate.report.grid import counted, grid
+from gate.report.wording import counted, grid
 from gate.stats.consensus.named import ItemLabel
 
 _CONFIDENCE = {

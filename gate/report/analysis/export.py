@@ -1,15 +1,13 @@
 """Ratings as a long table, which `gate agreement` and `gate replay` read back."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gate.config.questions import Question, number_in
 from gate.model import Item, Round
-from gate.report.build import moment
-from gate.report.escape import for_spreadsheet
+from gate.report.escape import for_spreadsheet, quoted_csv
+from gate.report.wording import timestamp
 from gate.rules.analysis.ratings import LeftOut, classified
 from gate.rules.identity import digest
 
@@ -49,7 +47,7 @@ def export_rows(rounds: Iterable[Round], with_notes: bool = True) -> Iterator[Ex
                 left_out = LeftOut.REPEATED if (item_id, rater) in heard else None
                 heard.add((item_id, rater))
             note = rating.note if with_notes else ""
-            source, at = rating.reused_from or round.id, moment(rating.at)
+            source, at = rating.reused_from or round.id, timestamp(rating.at)
             answers = rating.answers or dict.fromkeys(questions, "skip")
             for id, answer in answers.items():
                 value, aside = (None, answer) if left_out else (answer, None)
@@ -87,11 +85,7 @@ class _Names:
 
 
 def as_csv(rows: Iterable[ExportRow]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow(ExportRow._fields)
-    # Quoted, so that a program that also splits at semicolons cannot start a cell mid-text.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+    return quoted_csv(ExportRow._fields, (map(_cell, row) for row in rows))
 
 
 def as_jsonl(rows: Iterable[ExportRow]) -> str:

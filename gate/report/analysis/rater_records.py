@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from textwrap import wrap
 
-from gate.report.grid import counted, grid
+from gate.report.wording import WIDTH, counted, grid, paragraphs
 from gate.rules.analysis.rater_records import RaterLine
 
 UNKNOWN = "unknown"
@@ -12,7 +12,6 @@ KEY = (
     "often than those peers a rater favoured the output. Gold is unknown until a rater has met "
     "some, and pace where the backend does not time ratings."
 )
-_WIDTH = 88
 
 
 def rater_table(lines: Sequence[RaterLine], with_rounds: bool = True) -> list[list[str]]:
@@ -26,8 +25,8 @@ def raters_text(lines: Sequence[RaterLine], rounds: int, open_rounds: int) -> st
     if open_rounds:
         scope += f" Left out until it is over: {counted(open_rounds, 'open round')}."
     remarks = [remark for line in lines for remark in remarks_on(line)]
-    sections = [[scope], grid(rater_table(lines), ""), remarks, wrap(KEY, _WIDTH)]
-    return "\n\n".join("\n".join(section) for section in sections if section)
+    sections = [[scope], grid(rater_table(lines), ""), remarks, wrap(KEY, WIDTH)]
+    return paragraphs(map("\n".join, sections))
 
 
 def remarks_on(line: RaterLine) -> list[str]:

@@ -1,7 +1,7 @@
 """The report as one page that asks nothing of the network and runs no script."""
 
 from base64 import b64encode
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -9,16 +9,14 @@ from hashlib import sha256
 from gate.model import Item, Round, Summary, Verdict
 from gate.report import phrases
 from gate.report.analysis.rater_records import KEY, rater_table, remarks_on
-from gate.report.build import result_word
-from gate.report.checks import SLICE_TITLES, percent
+from gate.report.build import result_word, slice_line
+from gate.report.checks import SLICE_TITLES
 from gate.report.details import ItemDetail, item_details, question_lines, withheld
 from gate.report.escape import one_line
-from gate.report.grid import counted
 from gate.report.html.charts import evidence_of, trend_of
 from gate.report.model import Report, SliceLine
-from gate.report.pilot.renderings import awaited
-from gate.report.pilot.results import DISCLAIMER, PilotReport
 from gate.report.templating import render
+from gate.report.wording import counted, percent
 from gate.rules.analysis.rater_records import Worked, rater_lines
 from gate.stats.agreement.summary import Agreement
 
@@ -48,7 +46,7 @@ def as_html(
 ) -> str:
     # Raters can read an open round's report, and must not see each other's answers in it.
     results = None if round.verdict == Verdict.PENDING else _results(round, agreements, with_text)
-    return _page(
+    return styled_page(
         "report.html",
         report=report,
         round=round,
@@ -59,11 +57,7 @@ def as_html(
     )
 
 
-def pilot_html(report: PilotReport) -> str:
-    return _page("pilot.html", report=report, awaited=awaited(report), disclaimer=DISCLAIMER)
-
-
-def _page(template: str, **values: object) -> str:
+def styled_page(template: str, **values: object) -> str:
     style = render("report.css")
     style_hash = b64encode(sha256(style.encode()).digest()).decode()
     return render(
@@ -114,13 +108,9 @@ def _entries(round: Round, with_text: bool) -> list[Entry]:
 
 def _tags(round: Round, items: Sequence[Item]) -> list[SliceLine]:
     assert round.outcome is not None
-    tallies: dict[str, Counter[float | None]] = defaultdict(Counter)
+    tagged = defaultdict(list)
     for item in items:
-        result = round.outcome.settlements[item.key]
         for tag in set(item.tags):
-            tallies[tag][result.majority] += 1
-    lines = [
-        SliceLine(tag, tag, tally.total(), tally[1.0], tally[0.5], tally[0.0], tally[None])
-        for tag, tally in tallies.items()
-    ]
+            tagged[tag].append(round.outcome.settlements[item.key])
+    lines = [slice_line(tag, tag, results) for tag, results in tagged.items()]
     return sorted(lines, key=lambda line: (-line.failed, -line.items, line.name))

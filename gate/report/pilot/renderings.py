@@ -1,4 +1,4 @@
-"""A pilot's results for a terminal, and as Markdown."""
+"""A pilot's results for a terminal, as HTML and as Markdown."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,14 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 
-from gate.report.build import readable
+from gate.report import phrases
 from gate.report.details import ItemDetail, QuestionLine
 from gate.report.escape import one_line
-from gate.report.grid import counted
+from gate.report.html.page import styled_page
 from gate.report.pilot.results import DISCLAIMER, PilotReport
 from gate.report.templating import render
 from gate.report.terminal import plain, plain_table
+from gate.report.wording import readable_time, tasks_awaited
 
 _EXCERPT = 600
 _MOST_SIDE_BY_SIDE = 5
@@ -23,19 +24,20 @@ def pilot_terminal(report: PilotReport) -> RenderableType:
     return Group(*_parts(report))
 
 
+def pilot_html(report: PilotReport) -> str:
+    awaited = tasks_awaited(report.awaited)
+    return styled_page("pilot.html", report=report, awaited=awaited, disclaimer=DISCLAIMER)
+
+
 def pilot_markdown(report: PilotReport) -> str:
     return render(
         "pilot.md",
         report=report,
-        awaited=awaited(report),
+        awaited=tasks_awaited(report.awaited),
         questions=question_table(report.questions),
         one_line=one_line,
         disclaimer=DISCLAIMER,
     )
-
-
-def awaited(report: PilotReport) -> str:
-    return ", ".join(f"{name} ({counted(n, 'task')})" for name, n in report.awaited.items())
 
 
 def question_table(lines: list[QuestionLine]) -> list[list[str]]:
@@ -66,11 +68,11 @@ def _parts(report: PilotReport) -> Iterator[RenderableType]:
         yield plain("\nThe same vote, with different answers", "bold")
         yield Padding.indent(plain_table(*_answer_rows(minor)), 2)
     waiting = (
-        [f"{awaited(report)}, by {readable(report.deadline)}", report.where]
+        [f"{tasks_awaited(report.awaited)}, by {readable_time(report.deadline)}", report.where]
         if report.awaited
         else []
     )
-    set_aside = [f"{s.place} ({s.rater or 'unknown'}): {s.reason}" for s in report.set_aside]
+    set_aside = [phrases.set_aside(line) for line in report.set_aside]
     for title, lines in ("Set aside", set_aside), ("Awaited", waiting), ("Next", report.next_steps):
         if lines:
             yield plain(f"\n{title}", "bold")

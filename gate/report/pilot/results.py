@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gate.model import Round, Slice, Verdict
-from gate.report.build import moment
 from gate.report.details import ItemDetail, QuestionLine, item_details, question_lines, withheld
-from gate.report.grid import counted
 from gate.report.model import SetAsideLine
+from gate.report.wording import counted, not_covered, timestamp
 from gate.rules.analysis.ratings import disputed_questions, failed_items, rated_items, votes_differ
 from gate.rules.pilot.picking import SOURCES
 from gate.stats.agreement.summary import Agreement
@@ -62,7 +61,7 @@ def build_pilot_report(
         status="open",
         items=len(pilot.draw.items),
         expected_to_fail=dict(Counter(SOURCES[item.slice] for item in expected)),
-        deadline=moment(pilot.deadline),
+        deadline=timestamp(pilot.deadline),
         where=pilot.where,
         is_comparison=pilot.config.rubric.comparison is not None,
         set_aside=[SetAsideLine(s.place, s.rater, s.reason) for s in pilot.set_aside],
@@ -120,9 +119,7 @@ def _add_results(report: PilotReport, pilot: Round, agreements: Sequence[Agreeme
     if reused := sum(bool(r.reused_from) for _, ratings in rated for r in ratings):
         report.notices.append(f"Reused from earlier rounds: {counted(reused, 'rating')}.")
     if unclear := [item.id for item, ratings in rated if any(r.unclear for r in ratings)]:
-        report.notices.append(
-            f"Raters said that the guidelines do not cover: {', '.join(unclear)}."
-        )
+        report.notices.append(not_covered(unclear))
     report.next_steps = _steps(report, splits, has_failures=bool(failed_items(pilot)))
 
 

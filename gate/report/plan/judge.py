@@ -7,18 +7,14 @@ from typing import Any
 
 from gate.config import Config
 from gate.model import Slice
-from gate.report.build import WITHHELD
-from gate.report.checks import counted, decimal
 from gate.report.escape import one_line
-from gate.report.grid import grid
+from gate.report.wording import EXCERPT, WIDTH, WITHHELD, counted, decimal, grid, paragraphs
 from gate.rules.plan.judge_match import Comparison, Match, compare
 from gate.rules.plan.judge_saving import Need, Saving
 from gate.rules.plan.rated_items import Rated
 
 _MOST_LISTED = 10
 _FEW_FAILURES = 10
-_WIDTH = 88
-_EXCERPT = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +45,7 @@ def judge_report(
             one.item.id,
             one.item.slice,
             one.item.judge,
-            WITHHELD if is_withheld else one_line(one.item.output, _EXCERPT),
+            WITHHELD if is_withheld else one_line(one.item.output, EXCERPT),
             [] if is_withheld else list(one.notes),
         )
         for one in comparison.missed
@@ -69,13 +65,13 @@ def judge_json(report: JudgeReport) -> dict[str, Any]:
 
 def judge_text(report: JudgeReport) -> str:
     sections = [
-        fill(_headline(report), _WIDTH),
-        fill(" ".join(_saving(report.saving)), _WIDTH),
+        fill(_headline(report), WIDTH),
+        fill(" ".join(_saving(report.saving)), WIDTH),
         "\n".join(_table(report)),
-        fill(" ".join(_reading(report)), _WIDTH),
+        fill(" ".join(_reading(report)), WIDTH),
         "\n".join(_missed(report)),
     ]
-    return "\n\n".join(section for section in sections if section)
+    return paragraphs(sections)
 
 
 def _headline(report: JudgeReport) -> str:
@@ -178,7 +174,7 @@ def _missed(report: JudgeReport) -> Iterator[str]:
         yield "Missed by the judge"
     for miss in report.missed[:_MOST_LISTED]:
         yield f"  {one_line(miss.id, 50)} ({miss.slice.replace('_', ' ')}, score {miss.score:.3g})"
-        yield f"    {one_line(miss.output, _WIDTH - 4) or '(empty)'}"
+        yield f"    {one_line(miss.output, WIDTH - 4) or '(empty)'}"
         yield from (f'    "{one_line(note)}"' for note in miss.notes)
     if len(report.missed) > _MOST_LISTED:
         yield f"  and {len(report.missed) - _MOST_LISTED:,} more; add --json to see all"

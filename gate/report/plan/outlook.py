@@ -6,13 +6,10 @@ from textwrap import fill
 from typing import Any
 
 from gate.model import Pace
-from gate.report.checks import counted, decimal
-from gate.report.grid import grid
+from gate.report.wording import WIDTH, counted, decimal, grid, paragraphs
 from gate.rules.design import fewest_to_pass
 from gate.rules.plan.assumptions import DEFAULT_HOURLY_PAY, Basis, Figure
 from gate.rules.plan.outlook import Effort, Outlook, Plan
-
-_WIDTH = 88
 
 
 def plan_json(plan: Plan, notices: Sequence[str]) -> dict[str, Any]:
@@ -50,13 +47,13 @@ def plan_json(plan: Plan, notices: Sequence[str]) -> dict[str, Any]:
 
 def plan_text(plan: Plan, notices: Sequence[str]) -> str:
     sections = [
-        fill(" ".join([_headline(plan), *notices]), _WIDTH),
+        fill(" ".join([_headline(plan), *notices]), WIDTH),
         "\n".join(_table(plan)),
-        fill(" ".join(_limits(plan)), _WIDTH),
+        fill(" ".join(_limits(plan)), WIDTH),
         "\n".join(_offers(plan)),
         "\n".join(["This supposes:", *map(_bullet, _assumptions(plan))]),
     ]
-    return "\n\n".join(section for section in sections if section)
+    return paragraphs(sections)
 
 
 def _headline(plan: Plan) -> str:
@@ -117,7 +114,7 @@ def _offers(plan: Plan) -> Iterator[str]:
             yield fill(
                 f"{_title(offer.workforce)}: too little for a pass. Even a flawless sample would "
                 f"show a floor of only {_percent(offer.lower_floor)}.",
-                _WIDTH,
+                WIDTH,
             )
 
 
@@ -147,7 +144,7 @@ def _assumptions(plan: Plan) -> Iterator[str]:
 
 
 def _bullet(text: str) -> str:
-    return fill(text, _WIDTH, initial_indent="- ", subsequent_indent="  ")
+    return fill(text, WIDTH, initial_indent="- ", subsequent_indent="  ")
 
 
 def _basis(figure: Figure, setting: str) -> str:

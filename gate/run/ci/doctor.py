@@ -14,7 +14,7 @@ from gate.github.client import GitHub
 from gate.github.job import Job
 from gate.github.resources import Repository
 from gate.model import Brief, Origin
-from gate.report.checks import counted
+from gate.report.wording import counted
 from gate.run.ci.settings import require_opt_in
 from gate.run.ci.workflows import FOLDER
 from gate.run.origin import git

@@ -6,11 +6,11 @@ from gate.backends.github.backend import ISSUE
 from gate.github.posts import BODY_LIMIT
 from gate.model import Round, Verdict
 from gate.report.advice import Commands
-from gate.report.build import moment
 from gate.report.markdown import as_markdown
 from gate.report.model import ActionLine, Report
-from gate.report.phrases import HEADLINES
+from gate.report.phrases import headline
 from gate.report.templating import render
+from gate.report.wording import timestamp
 from gate.run.ci.ledger import Ask
 from gate.run.project import Project
 from gate.run.reporting import report_on
@@ -45,7 +45,7 @@ class Presented:
             return f"Overridden by {by}. This is not a pass by raters."
         if report.awaited:
             return report.reason
-        return f"{report.headline or HEADLINES[report.verdict]}. {report.reason}"
+        return f"{headline(report)}. {report.reason}"
 
 
 def present(project: Project, round: Round, ask: Ask) -> Presented:
@@ -55,7 +55,7 @@ def present(project: Project, round: Round, ask: Ask) -> Presented:
     report = report_on(seen_from, round, ask.notices, commands)
     keys = {change.key for change in ask.changes}
     report.actions += [
-        ActionLine("accept", acceptance.by, moment(acceptance.at), "", "")
+        ActionLine("accept", acceptance.by, timestamp(acceptance.at), "", "")
         for acceptance in ask.acceptances
         if keys.intersection(acceptance.keys)
     ]

@@ -16,8 +16,8 @@ from gate.outputs import load_gold
 from gate.outputs.pool import open_release
 from gate.outputs.selection import Selector
 from gate.report.escape import for_spreadsheet
-from gate.report.grid import counted
 from gate.report.pilot.drafts import EXAMPLES_HEADER, example_record, example_yaml, gold_record
+from gate.report.wording import counted
 from gate.rules.identity import rubric_digest
 from gate.rules.pilot.promotion import disputes, gold_items, regression_ids
 from gate.run.project import Project
