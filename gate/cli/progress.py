@@ -7,10 +7,9 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from gate.cli.options import say
-from gate.model import Pace
+from gate.model import Pace, items
 from gate.report.escape import one_line
 from gate.report.wording import readable_time
-from gate.run import opening
 from gate.run.step import Stepper
 from gate.run.waiting import Watcher
 
@@ -28,7 +27,7 @@ def _bar(*extra: DownloadColumn) -> Iterator[Progress]:
 
 
 @contextmanager
-def reading_outputs() -> Iterator[opening.Progress]:
+def reading_outputs() -> Iterator[items.Progress]:
     with _bar(DownloadColumn()) as bar:
         task = bar.add_task("Reading outputs", visible=False)
         yield lambda done, total: bar.update(

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 KEY_BYTES = 16
 
+Progress = Callable[[int, int], None]
+"""Called while outputs are read, with the bytes so far and the total."""
+
 
 class Slice(StrEnum):
     REGRESSION = "regression"

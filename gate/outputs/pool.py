@@ -9,17 +9,15 @@ from numpy.typing import NDArray
 
 from gate.config import Config
 from gate.errors import InputError
-from gate.model.items import KEY_BYTES, Item, Pool
+from gate.model.items import KEY_BYTES, Item, Pool, Progress
 from gate.outputs.judge import Scores
 from gate.outputs.keys import digests, encoded
-from gate.outputs.records import Progress
 from gate.outputs.release import Release
 from gate.outputs.rows import Rows
 from gate.outputs.selection import Selector
 
 
 def load_pool(config: Config, folder: Path, progress: Progress | None = None) -> Pool:
-    """`progress` is called with the bytes read and the total."""
     return pool_of(open_release(config, folder), config, folder, progress)
 
 

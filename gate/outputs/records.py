@@ -1,6 +1,6 @@
 """The records of one release, across all of its files."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 from gate.config.outputs import Outputs
 from gate.errors import InputError
 from gate.files.headers import folded
+from gate.model.items import Progress
 from gate.outputs.batch_requests import find_requests
 from gate.outputs.containers import open_source
 from gate.outputs.formats import CHAT, FORMATS, OPENAI_BATCH, PLAIN, Format, format_of
@@ -16,7 +17,6 @@ from gate.outputs.paths import output_files
 from gate.outputs.sources import Batch, Mark
 from gate.outputs.variants import Picker
 
-Progress = Callable[[int, int], None]
 Setting = Literal["outputs", "outputs.baseline", "quality.gold"]
 """The part of the config that names a file."""
 Address = tuple[int, Mark]

@@ -10,11 +10,11 @@ import numpy as np
 
 from gate.config.outputs import Outputs
 from gate.errors import InputError
-from gate.model.items import KEY_BYTES, Item
+from gate.model.items import KEY_BYTES, Item, Progress
 from gate.outputs.baselines import Baselines
 from gate.outputs.lookup import Record
 from gate.outputs.reader import Reader
-from gate.outputs.records import Address, Progress, changed
+from gate.outputs.records import Address, changed
 from gate.outputs.rows import Rows, duplicate
 
 

@@ -46,10 +46,6 @@ def rater_records(project: Project) -> tuple[list[RaterLine], int, int]:
     return project.store().view(work)
 
 
-def withholds_text(project: Project) -> bool:
-    return project.origin.is_public and not project.config.publish_outputs
-
-
 def _entries(rounds: Rounds) -> list[tuple[Rounds, Summary]]:
     return [
         (shelf, entry)

@@ -10,19 +10,18 @@ from gate.report.details import withheld
 from gate.report.html.page import as_html
 from gate.report.model import Report
 from gate.report.pilot.results import PilotReport, build_pilot_report
-from gate.run.browsing import withholds_text
 from gate.run.project import Project
 from gate.stats.agreement.summary import Agreement, summarize
 
 
 def html_report(project: Project, round: Round, report: Report) -> str:
     history = project.store().history()
-    return as_html(report, round, _agreements(round), history, not withholds_text(project))
+    return as_html(report, round, _agreements(round), history, not project.withholds_text)
 
 
 def pilot_report(project: Project, pilot: Round, notices: Sequence[str] = ()) -> PilotReport:
     report = build_pilot_report(pilot, _agreements(pilot), notices)
-    if withholds_text(project):
+    if project.withholds_text:
         report.disagreements = list(map(withheld, report.disagreements))
     return report
 

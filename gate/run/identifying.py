@@ -1,9 +1,11 @@
 """Which stored round, if any, the outputs on disk belong to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from glob import has_magic
 
 from gate.model import Item, Pool, Round, Summary, Verdict
+from gate.model.items import Progress
 from gate.outputs import load_gold, load_pool, watch_digest
 from gate.report.wording import readable_time
 from gate.rules import history as past
@@ -13,8 +15,6 @@ from gate.rules.sampling import Shuffle
 from gate.run.project import Project
 
 _INSPECTED = 1000
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(slots=True)
@@ -92,7 +92,7 @@ def as_opened(round: Round, release: Release) -> Opened:
 def round_without_outputs(project: Project) -> Opened | None:
     """The open round to finish if the outputs file is gone and nothing else has changed."""
     path, origin = project.config.outputs.path, project.origin
-    if set("*?[") & set(path) or (project.folder / path).exists():
+    if has_magic(path) or (project.folder / path).exists():
         return None
     latest = past.in_lineage(project.store().history(), origin.lineage)[-1:]
     if not latest or latest[0].verdict != Verdict.PENDING:

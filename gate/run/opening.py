@@ -5,6 +5,7 @@ from datetime import datetime
 from gate.backends.registry import backend_class
 from gate.errors import InputError
 from gate.model import Action, Draw, Item, Pool, Round
+from gate.model.items import Progress
 from gate.outputs import load_gold, watch_digest
 from gate.rules import history as past
 from gate.rules.pilot.deciding import revealed_keys
@@ -12,7 +13,6 @@ from gate.rules.rounds import new_round, require_a_chance, require_enough_output
 from gate.rules.sampling import Shuffle, draw
 from gate.run.identifying import (
     Opened,
-    Progress,
     Release,
     as_opened,
     read_release,
@@ -26,8 +26,6 @@ from gate.run.pruning import restore_text
 from gate.run.turning import collect_earlier, rubric_change, turn_to
 from gate.run.vaults import is_shared
 from gate.store import Rounds
-
-__all__ = ["Opened", "Progress", "open_round", "preflight", "stored_round"]
 
 
 def preflight(project: Project, pool: Pool) -> Draw:
@@ -96,7 +94,7 @@ def _validate_backend(project: Project) -> None:
 def _draw_release(project: Project, release: Release) -> Draw:
     gold = release.gold
     if gold:
-        pilots = project.store().pilots().view(lambda r: [r.load(e.id) for e in r.history])
+        pilots = project.store().pilots().load_all()
         revealed = revealed_keys(pilots)
         gold = [item for item in gold if item.key not in revealed]
     return _draw(project, release.shuffle, gold)

@@ -1,13 +1,13 @@
 """Who or what is asking for a verdict."""
 
 import getpass
-import subprocess
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from gate.model import Origin
+from gate.run.checkout import git
 
 
 def detect_origin(environment: Mapping[str, str], folder: Path) -> Origin:
@@ -66,12 +66,3 @@ def _lineage(request: str, tag: str, branch: str) -> str:
 
 def person(origin: Origin, folder: Path) -> str:
     return origin.actor or git(folder, "config", "user.name") or getpass.getuser()
-
-
-def git(folder: Path, *arguments: str) -> str:
-    """What git prints, or nothing where there is no git or no repository."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
-    except FileNotFoundError:
-        return ""
-    return done.stdout.strip()

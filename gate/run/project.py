@@ -54,6 +54,11 @@ class Project:
     def surroundings(self) -> Surroundings:
         return Surroundings(self.folder, self.environment, in_ci=bool(self.origin.lineage))
 
+    @property
+    def withholds_text(self) -> bool:
+        """Anyone can read what is printed here, so it may hold no input, output or note."""
+        return self.origin.is_public and not self.config.publish_outputs
+
     def store(self) -> Store:
         self._store = self._store or Store(open_vault(self.config, self.surroundings))
         return self._store

@@ -16,6 +16,8 @@ from gate.report.wording import readable_time
 from gate.rules.history import in_lineage
 from gate.run.project import Project
 
+REPORT_JSON, REPORT_MARKDOWN = "report.json", "report.md"
+
 
 def report_on(
     project: Project, round: Round, notices: Sequence[str] = (), commands: Commands | None = None
@@ -23,9 +25,7 @@ def report_on(
     lineage = in_lineage(project.store().history(), project.origin.lineage)
     earlier = [e for e in lineage if e.id != round.id and e.opened_at <= round.asked_at]
     report = build_report(round, earlier, notices, commands or _commands(project))
-    if project.origin.is_public and not project.config.publish_outputs:
-        return without_text(report)
-    return report
+    return without_text(report) if project.withholds_text else report
 
 
 def _commands(project: Project) -> Commands:
@@ -44,5 +44,11 @@ def unchecked_outputs(round: Round) -> list[str]:
 
 
 def save_report(report: Report, folder: Path) -> None:
-    write_atomically(folder / "report.json", f"{as_json(asdict(report))}\n".encode())
-    write_atomically(folder / "report.md", as_markdown(report).encode())
+    write_atomically(folder / REPORT_JSON, f"{as_json(asdict(report))}\n".encode())
+    write_atomically(folder / REPORT_MARKDOWN, as_markdown(report).encode())
+
+
+def remove_saved_report(folder: Path) -> None:
+    """A run that ends in an error must not leave an earlier pass to be picked up."""
+    for name in (REPORT_JSON, REPORT_MARKDOWN):
+        (folder / name).unlink(missing_ok=True)

@@ -86,6 +86,9 @@ class Store:
     def history(self) -> list[Summary]:
         return self.view(lambda rounds: rounds.history)
 
+    def load_all(self) -> list[Round]:
+        return self.view(lambda rounds: [rounds.load(entry.id) for entry in rounds.history])
+
     def update(self, id: str, change: Callable[[Round], Result]) -> tuple[Round, Result]:
         """Applies `change`, which may be run more than once, to the latest copy of a round."""
 

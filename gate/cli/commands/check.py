@@ -98,8 +98,7 @@ def _check_project(project: Project) -> dict[str, Any]:
     draw = preflight(project, pool)
     sizes = Counter(item.slice for item in draw.items)
     slices = {name: sizes[name] for name in (Slice.REGRESSION, Slice.EDGE_CASES, Slice.DOUBTFUL)}
-    is_withheld = project.origin.is_public and not config.publish_outputs
-    return _findings(preview_of(release), is_withheld) | {
+    return _findings(preview_of(release), project.withholds_text) | {
         "config": str(project.path),
         "slices": slices | {Slice.RANDOM: draw.pool},
         "judged": None if pool.judge is None else int(np.isfinite(pool.judge).sum()),

@@ -8,7 +8,7 @@ from gate.cli.options import config_option, json_option, round_option, say
 from gate.errors import InputError
 from gate.model import Round
 from gate.report.analysis.export import as_csv, as_json_list, as_jsonl, export_rows
-from gate.run.browsing import find_stored, over_all_rounds, withholds_text
+from gate.run.browsing import find_stored, over_all_rounds
 from gate.run.project import Project
 
 _FORMATS = {"csv": as_csv, "jsonl": as_jsonl, "json": as_json_list}
@@ -45,7 +45,7 @@ def command(
         raise InputError(f"{output}: is not .csv, .jsonl or .json; rename it, or add --format")
     project = Project.load(config_path)
     latest = find_stored(project, round_id)
-    if is_withheld := withholds_text(project):
+    if is_withheld := project.withholds_text:
         say("Notes are left out, since the repository is public.")
 
     def as_text(rounds: Iterable[Round]) -> str:

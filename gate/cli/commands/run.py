@@ -8,7 +8,7 @@ from gate.cli.output import finish
 from gate.cli.progress import reading_outputs, waiting_for_raters
 from gate.run.opening import open_round
 from gate.run.project import Project
-from gate.run.reporting import report_on, save_report
+from gate.run.reporting import remove_saved_report, report_on, save_report
 from gate.run.waiting import wait_for_verdict
 
 
@@ -25,9 +25,7 @@ def command(config_path: Path, wait: timedelta | None, reason: str, wants_json: 
     The report is also saved as report.md and report.json in .gate/NAME.
     """
     project = Project.load(config_path)
-    for name in ("report.json", "report.md"):
-        # A run that ends in an error must not leave an earlier pass to be picked up.
-        (project.state_folder / name).unlink(missing_ok=True)
+    remove_saved_report(project.state_folder)
     with reading_outputs() as progress:
         opened = open_round(project, progress, reason)
     with waiting_for_raters() as watcher:

@@ -21,7 +21,7 @@ from gate.run.ci.ledger import Ask
 from gate.run.ci.publishing import publish_error
 from gate.run.ci.step_outputs import add_summary, figures_of, set_outputs
 from gate.run.project import Project
-from gate.run.reporting import save_report
+from gate.run.reporting import REPORT_JSON, remove_saved_report, save_report
 
 _LONGEST_ERROR = 12
 
@@ -47,8 +47,7 @@ def gate_step(
     try:
         _require_trusted(job, environment)
         project = Project.load(path, environment)
-        for name in ("report.json", "report.md"):
-            (project.state_folder / name).unlink(missing_ok=True)
+        remove_saved_report(project.state_folder)
         asker = Asker(project, GitHub(environment), job, inputs.block_with == "status")
         wait = _checked(inputs)
         if inputs.pages_link is not None:
@@ -60,7 +59,7 @@ def gate_step(
             return None, 0
         save_report(presented.report, project.state_folder)
         add_summary(environment, presented.markdown)
-        saved = (project.state_folder / "report.json").resolve()
+        saved = (project.state_folder / REPORT_JSON).resolve()
         set_outputs(environment, figures_of(presented.report) | {"report": saved})
         return presented.report, asker.exit_code(presented)
     except Exception as error:

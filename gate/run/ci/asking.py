@@ -17,7 +17,8 @@ from gate.run.ci.ledger import Ask, Asks, Ledger, inherited_doubts
 from gate.run.ci.presenting import Presented, present
 from gate.run.ci.publishing import is_green, publish, status_context
 from gate.run.ci.settings import require_fit_for_action, with_visibility
-from gate.run.opening import Opened, open_round, stored_round
+from gate.run.identifying import Opened
+from gate.run.opening import open_round, stored_round
 from gate.run.project import Project
 from gate.run.waiting import wait_for_verdict
 

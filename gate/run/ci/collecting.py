@@ -144,7 +144,7 @@ class _Collector:
         """`gate pilot` opens them, but only the Action can write to an issue."""
         store = gate.project.store().pilots()
         pilots = Gate(replace(gate.project, _store=store), gate.has_own_config)
-        for pilot in store.view(lambda rounds: [rounds.load(e.id) for e in rounds.history]):
+        for pilot in store.load_all():
             if pilot.config.backend.type == "github" and not pilot.is_closed:
                 with self._apart(f"{gate.name}, {pilot.id}"):
                     self._step(pilots, pilot)

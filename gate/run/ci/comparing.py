@@ -1,21 +1,20 @@
 """What a pull request's config is compared with, and what a release's is."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from gate.config import Config
 from gate.config.parse import parse_config
 from gate.errors import InputError
+from gate.files.appending import Content, read_as
 from gate.files.text import read_text
 from gate.github.client import GitHub
 from gate.model import Round, Slice, Summary, Verdict
 from gate.outputs.selection import listed_ids
+from gate.run.checkout import top_folder
 from gate.run.ci.changes import Change, changes_between, dropped_items
-from gate.run.origin import git
 from gate.run.project import Project
 
 
@@ -54,7 +53,7 @@ def changes_since_last_pass(project: Project, round: Round) -> list[Change] | No
 class _BaseFiles:
     def __init__(self, project: Project, github: GitHub, base: str) -> None:
         self.project, self.github, self.base = project, github, base
-        self.top = Path(git(project.folder, "rev-parse", "--show-toplevel")).resolve()
+        self.top = top_folder(project.folder)
 
     def read(self, name: str) -> bytes | None:
         # A link is not followed, or it could point the comparison at an easier config.
@@ -64,25 +63,17 @@ class _BaseFiles:
         return self.github.file(path.relative_to(self.top).as_posix(), self.base)
 
     def config(self) -> Config | None:
-        with self._saved(self.project.path.name) as path:
-            try:
-                return parse_config(read_text(path))
-            except InputError:
-                return None
+        return self._parsed(self.project.path.name, lambda path: parse_config(read_text(path)))
 
     def ids(self, name: str) -> list[str]:
-        with self._saved(name) as path:
-            try:
-                return list(listed_ids(path))
-            except InputError:
-                return []
+        return list(self._parsed(name, listed_ids) or ())
 
-    @contextmanager
-    def _saved(self, name: str) -> Iterator[Path]:
-        with TemporaryDirectory() as folder:
-            path = Path(folder, Path(name).name)
-            path.write_bytes(self.read(name) or b"")
-            yield path
+    def _parsed(self, name: str, parse: Callable[[Path], Content]) -> Content | None:
+        data = self.read(name) or b""
+        try:
+            return read_as(Path(name).name, data, parse)
+        except InputError:
+            return None
 
 
 def _file_change(files: _BaseFiles, name: str, new_name: str | None) -> list[Change]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 from gate.backends.github.backend import require_logins
@@ -15,9 +14,9 @@ from gate.github.job import Job
 from gate.github.resources import Repository
 from gate.model import Brief, Origin
 from gate.report.wording import counted
+from gate.run.checkout import top_folder
 from gate.run.ci.settings import require_opt_in
 from gate.run.ci.workflows import FOLDER
-from gate.run.origin import git
 from gate.run.project import Project
 from gate.run.vaults import is_shared
 from gate.store.git import GitVault
@@ -97,7 +96,7 @@ class _Doctor:
         return "the job may write issues, pull requests, statuses and re-runs"
 
     def collector(self) -> str:
-        top = Path(git(self.project.folder, "rev-parse", "--show-toplevel"))
+        top = top_folder(self.project.folder)
         for path in sorted((top / FOLDER).glob("*.y*ml")):
             text = path.read_bytes()
             if b"issue_comment" in text and b"collect" in text:

@@ -8,8 +8,8 @@ from gate.backends.github.backend import require_logins
 from gate.errors import InputError
 from gate.files.atomic import write_atomically
 from gate.report.templating import render
+from gate.run.checkout import top_folder
 from gate.run.ci.publishing import status_context
-from gate.run.origin import git
 from gate.run.project import Project
 from gate.run.starter import SAMPLE_LOGINS, as_yaml, write_starter
 from gate.run.vaults import MAKE_A_SECRET
@@ -36,7 +36,7 @@ def set_up_github(path: Path, action: str, raters: list[str], allow_author: bool
         )
     require_logins(raters)
     existing = next(folder for folder in path.resolve().parents if folder.is_dir())
-    top = Path(git(existing, "rev-parse", "--show-toplevel") or Path.cwd()).resolve()
+    top = top_folder(existing)
     if not path.resolve().is_relative_to(top):
         raise InputError(f"{path}: is outside {top}; run this in the repository")
     relative = path.resolve().relative_to(top)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from gate.backends.registry import backend_class
 from gate.errors import InputError
 from gate.model import Item, Round
+from gate.model.items import Progress
 from gate.outputs import load_gold, load_pool
 from gate.rules.pilot.deciding import new_pilot, pilot_config, pilot_identity
 from gate.rules.pilot.picking import pick_items
-from gate.run.opening import Opened, Progress
+from gate.run.identifying import Opened
 from gate.run.project import Project
 from gate.run.turning import collect_earlier, turn_to
 from gate.store import Rounds

@@ -3,18 +3,18 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from glob import has_magic
 from pathlib import Path
 from typing import Any
 
 from gate.config.document import Document
-from gate.config.policy import Selection
 from gate.errors import InputError
 from gate.files import appending
 from gate.files.text import read_text
 from gate.model import Item, Round
 from gate.outputs import load_gold
 from gate.outputs.pool import open_release
-from gate.outputs.selection import Selector
+from gate.outputs.selection import listed_ids
 from gate.report.escape import for_spreadsheet
 from gate.report.pilot.drafts import EXAMPLES_HEADER, example_record, example_yaml, gold_record
 from gate.report.wording import counted
@@ -169,7 +169,7 @@ class _Promoter:
 
     def _grow_gold(self, name: str, items: Sequence[Item]) -> bool:
         path = self.folder / name
-        if _is_pattern(name):
+        if has_magic(name):
             return False
         held = self._read_answers(path)
         new = [item for item in items if item.key not in held]
@@ -191,7 +191,7 @@ class _Promoter:
         return not new or appending.write_first_that_reads(path, ways(), self._read_answers, wanted)
 
     def _read_gold(self, path: Path) -> dict[str, Item]:
-        if _is_blank(path) and not _is_pattern(path.name):
+        if _is_blank(path) and not has_magic(path.name):
             return {}
         quality = self.config.quality.model_copy(update={"gold": path.name})
         items = load_gold(self.config.model_copy(update={"quality": quality}), path.parent)
@@ -201,7 +201,7 @@ class _Promoter:
         return {key: item.expected for key, item in self._read_gold(path).items()}
 
     def _spare(self, name: str, suffix: str) -> str:
-        stem = "gold" if _is_pattern(name) else Path(name).stem
+        stem = "gold" if has_magic(name) else Path(name).stem
         spare = (Path(name).parent / f"{stem}-promoted{suffix}").as_posix()
         self.done.notices.append(
             f"{name} cannot hold the new entries exactly, so it is unchanged; {spare} has both "
@@ -218,9 +218,7 @@ class _Promoter:
 
 
 def _read_ids(path: Path) -> list[str]:
-    if _is_blank(path):
-        return []
-    return list(Selector(Selection(file=path.name), "sample.regression", path.parent).places)
+    return [] if _is_blank(path) else list(listed_ids(path))
 
 
 def _read_examples(path: Path) -> list[Any]:
@@ -236,7 +234,3 @@ def _as_lines(records: Sequence[dict[str, Any]]) -> str:
 
 def _is_blank(path: Path) -> bool:
     return not path.is_file() or not path.read_bytes().strip()
-
-
-def _is_pattern(name: str) -> bool:
-    return not set("*?[").isdisjoint(name)

@@ -9,7 +9,7 @@ from gate.report.plan.judge import JudgeReport, judge_report
 from gate.rules.plan.judge_saving import average_saving, saving_in
 from gate.rules.plan.rated_items import rated_in, split_rate
 from gate.rules.plan.workload import Sizes, Workload
-from gate.run.browsing import find_stored, withholds_text
+from gate.run.browsing import find_stored
 from gate.run.project import Project
 from gate.run.recordings import rated_in_file
 
@@ -31,7 +31,7 @@ def judge_in_round(project: Project, id: str | None) -> JudgeReport:
         f"round {round.id}",
         rated_in(round),
         saving_in(round),
-        withholds_text(project),
+        project.withholds_text,
     )
 
 
@@ -46,4 +46,4 @@ def judge_in_file(project: Project, ratings: Path) -> JudgeReport:
     sizes = Sizes(len(pool), len(rated) - len(pool))
     workload = Workload(config, backend_class(config.backend).pace, sizes, split_rate(pool) or 0)
     saving = average_saving(workload, pool)
-    return judge_report(config, ratings.name, rated, saving, withholds_text(project))
+    return judge_report(config, ratings.name, rated, saving, project.withholds_text)
