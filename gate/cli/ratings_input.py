@@ -51,13 +51,13 @@ def load_ratings(
     if ratings and not _is_round_id(ratings, config_path):
         source, known = open_ratings(Path(ratings)), {}
     else:
-        from gate.ratings.stored import open_round, round_gold, round_scales
+        from gate.ratings.stored import round_gold, round_scales, round_source
         from gate.run.browsing import find_stored
         from gate.run.project import Project
 
         wanted = ratings or round_id
         stored = find_stored(Project.load(config_path), None if wanted == "latest" else wanted)
-        source, known = open_round(stored, with_tie_breaks), round_scales(stored)
+        source, known = round_source(stored, with_tie_breaks), round_scales(stored)
         gold = round_gold(stored)
     tables = read_labels(source, declared if EVERY_QUESTION in declared else known | declared)
     check_questions_exist(list(declared), tables, "--scale")

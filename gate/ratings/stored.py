@@ -1,22 +1,24 @@
 """The ratings of a stored round."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gate.config.questions import PREFERENCES
 from gate.model import Round, Standing
+from gate.ratings.coding import read_labels
 from gate.ratings.scales import Scale, scale_of
 from gate.ratings.source import Row, Source, in_batches
 from gate.ratings.values import plain, tidy
 from gate.rules.analysis.ratings import classified
+from gate.stats.agreement.summary import Agreement, summarize
 
 
-def round_rows(round_: Round, with_tie_breaks: bool = True) -> Iterator[Row]:
+def round_rows(round: Round, with_tie_breaks: bool = True) -> Iterator[Row]:
     """Each rater's own answers on the release's items. Identical items go by the first one's id."""
-    items = {item.key: item for item in reversed(round_.draw.items)}
-    settlements = round_.outcome.settlements.values() if round_.outcome else ()
+    items = {item.key: item for item in reversed(round.draw.items)}
+    settlements = round.outcome.settlements.values() if round.outcome else ()
     tie_breaks = {index for one in settlements for index in one.used if index not in one.first}
     heard = set()
-    for index, (rating, left_out) in enumerate(classified(round_)):
+    for index, (rating, left_out) in enumerate(classified(round)):
         is_wanted = not left_out and (with_tie_breaks or index not in tie_breaks)
         if is_wanted and (rating.key, rating.rater) not in heard:
             heard.add((rating.key, rating.rater))
@@ -25,29 +27,39 @@ def round_rows(round_: Round, with_tie_breaks: bool = True) -> Iterator[Row]:
                 yield Row(place, item.id, rating.rater, question, answer, rating.seconds)
 
 
-def open_round(round_: Round, with_tie_breaks: bool) -> Source:
-    return Source(
-        f"round {round_.id}",
-        lambda _: in_batches(round_rows(round_, with_tie_breaks)),
-        has_fixed_answers=True,
-    )
+def round_source(round: Round, with_tie_breaks: bool) -> Source:
+    return _source(round, list(round_rows(round, with_tie_breaks)))
 
 
-def round_scales(round_: Round) -> dict[str, Scale]:
+def round_scales(round: Round) -> dict[str, Scale]:
     return {
         plain(question.id): scale_of(
             PREFERENCES if question.type == "pairwise" else list(question.answers),
             is_ordered=question.type == "scale",
         )
-        for question in round_.config.rubric.questions
+        for question in round.config.rubric.questions
     }
 
 
-def round_gold(round_: Round) -> dict[str, tuple[int, int]]:
+def round_gold(round: Round) -> dict[str, tuple[int, int]]:
     """How many gold items each rater got right, and how many they saw."""
-    records = round_.outcome.raters if round_.outcome else {}
+    records = round.outcome.raters if round.outcome else {}
     return {
         tidy(name): (record.gold_right, record.gold_seen)
         for name, record in records.items()
         if record.gold_seen and record.standing != Standing.SET_ASIDE
     }
+
+
+def round_agreements(round: Round) -> list[Agreement]:
+    """On the items that the round reached; it may hold reused ratings of others."""
+    if round.outcome is None or round.is_open:
+        return []
+    reached = {item.id for item in round.draw.items if item.key in round.outcome.settlements}
+    rows = [row for row in round_rows(round, with_tie_breaks=False) if row.item_id in reached]
+    tables = read_labels(_source(round, rows), round_scales(round)) if rows else []
+    return [summarize(table) for table in tables]
+
+
+def _source(round: Round, rows: Sequence[Row]) -> Source:
+    return Source(f"round {round.id}", lambda _: in_batches(rows), has_fixed_answers=True)

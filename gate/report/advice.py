@@ -1,15 +1,11 @@
 """The one reason for a verdict, and what to do next."""
 
-import math
 from dataclasses import dataclass
 
 from gate.model import Cause, Check, Round, Slice, Verdict
 from gate.report.checks import METRIC_TITLES
 from gate.report.model import SliceLine
 from gate.report.wording import counted, decimal, percent
-
-_LUCK = 3
-"""Standard errors below the floor that chance could explain."""
 
 Advice = tuple[str, list[str]]
 
@@ -121,7 +117,9 @@ def _failed(round: Round, lead: Check, slices: dict[str, SliceLine], commands: C
         return f"{observed}. The rest cannot bring the outputs up to {percent(needed)}.", steps
     if lead.cause == Cause.OBSERVED:
         return f"{observed}, which is below {percent(needed)}.", steps
-    if needed - (lead.value or 0) <= _LUCK * math.sqrt(needed * (1 - needed) / lead.items):
+    from gate.rules.rate import could_be_bad_luck
+
+    if could_be_bad_luck(lead):
         steps.append(f"If you think the sample was unlucky, rate more: `{commands.extend}`.")
     return f"{observed}, below the {percent(needed)} required, so rating stopped early.", steps
 

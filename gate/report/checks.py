@@ -46,23 +46,12 @@ def _rate(line: CheckLine, round: Round, check: Check) -> None:
         return
     line.found = f"{percent(check.value)} of the settled items"
     if check.is_rate and check.status != Status.PENDING:
+        # An open round's report needs no numpy, which is a quarter of the time of `gate status`.
+        from gate.rules.rate import bound_after
+
         bound = line.figures["lower_bound"] = bound_after(round, check.items)
         if bound is not None and check.status == Status.PASS:
             line.found += f"; at least {percent(bound)} overall"
-
-
-def bound_after(round: Round, count: int) -> float | None:
-    # An open round's report needs no numpy, which is a quarter of what `gate status` would take.
-    from gate.rules.design import least_items, rate_design
-    from gate.stats.sequential import lower_bound
-
-    design = rate_design(round.config, round.draw.pool, round.draw.strata)
-    if design is None or round.outcome is None:
-        return None
-    items = round.draw.items_in(Slice.RANDOM)[:count]
-    outcomes = [round.outcome.settlements[item.key].low for item in items]
-    strata = [item.stratum for item in items] if design.strata else []
-    return lower_bound(design, outcomes, strata, pass_from=least_items(round.config, design.pool))
 
 
 def _agreement(line: CheckLine, config: Config, check: Check) -> None:

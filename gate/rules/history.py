@@ -66,3 +66,13 @@ def in_lineage(history: Sequence[Summary], lineage: str) -> list[Summary]:
     """The rounds of one pull request or branch, the one last asked for at the end."""
     found = [entry for entry in history if lineage in entry.asked_by]
     return sorted(found, key=lambda entry: entry.asked_by[lineage])
+
+
+def is_left(entry: Summary, history: Sequence[Summary]) -> bool:
+    """No pull request or branch that asked for the round is still waiting for it."""
+    return not any(is_awaited_by(history, lineage, entry.id) for lineage in entry.asked_by)
+
+
+def is_awaited_by(history: Sequence[Summary], lineage: str, round_id: str) -> bool:
+    """Whether this is the round that the pull request or branch last asked for."""
+    return any(entry.id == round_id for entry in in_lineage(history, lineage)[-1:])

@@ -1,12 +1,23 @@
 """The pass-rate rule, on the random slice."""
 
+import math
 from dataclasses import dataclass
 
-from gate.model import Cause, Check, Settlement, Slice, Status
+from gate.model import Cause, Check, Round, Settlement, Slice, Status
 from gate.rules.design import least_items, rate_design
 from gate.rules.observed import observed_rate_check, settled_mean
 from gate.rules.tally import Tally
-from gate.stats.sequential import RateDesign, Stop, next_horizon, settled_by_count, walk
+from gate.stats.sequential import (
+    RateDesign,
+    Stop,
+    lower_bound,
+    next_horizon,
+    settled_by_count,
+    walk,
+)
+
+_LUCK = 3
+"""Standard errors below the floor that chance could explain."""
 
 
 @dataclass(slots=True)
@@ -27,6 +38,23 @@ def rate_rule(tally: Tally) -> Rate:
     if not least:
         return Rate(Check(name, Status.OFF, Cause.NOT_ASKED, None, round.config.floor), 0, 0)
     return Rate(observed_rate_check(name, tally, tally.results(Slice.RANDOM, least)), least, least)
+
+
+def bound_after(round: Round, count: int) -> float | None:
+    """The least that the first `count` random items show the whole pool's rate to be."""
+    design = rate_design(round.config, round.draw.pool, round.draw.strata)
+    if design is None or round.outcome is None:
+        return None
+    items = round.draw.items_in(Slice.RANDOM)[:count]
+    outcomes = [round.outcome.settlements[item.key].low for item in items]
+    strata = [item.stratum for item in items] if design.strata else []
+    return lower_bound(design, outcomes, strata, pass_from=least_items(round.config, design.pool))
+
+
+def could_be_bad_luck(rate: Check) -> bool:
+    """Whether a release at the floor might have given this failed sample."""
+    floor = rate.threshold or 0
+    return floor - (rate.value or 0) <= _LUCK * math.sqrt(floor * (1 - floor) / rate.items)
 
 
 class _Test:

@@ -9,12 +9,11 @@ from gate.model.items import Progress
 from gate.outputs import load_gold, load_pool, watch_digest
 from gate.report.wording import readable_time
 from gate.rules import history as past
+from gate.rules.carrying import may_carry
 from gate.rules.identity import digest, round_identity, settings_digest
 from gate.rules.rounds import require_enough_outputs
 from gate.rules.sampling import Shuffle
 from gate.run.project import Project
-
-_INSPECTED = 1000
 
 
 @dataclass(slots=True)
@@ -50,7 +49,7 @@ def round_of(project: Project, release: Release) -> Opened | None:
     if last := (past.in_lineage(history, project.origin.lineage) or history)[-1:]:
         require_enough_outputs(project.config, pool.source, len(pool), last[0].outputs)
     attempt = past.round_of_earlier_attempt(history, project.origin)
-    if attempt is None or not _may_carry(project, history, attempt, release):
+    if attempt is None or not may_carry(project.config, history, attempt, release.shuffle):
         return None
     round = store.find(attempt.id)
     if not _has_same_settings(project, round, release.watched):
@@ -62,26 +61,9 @@ def same_round(project: Project, history: Sequence[Summary], release: Release) -
     if exact := past.matching_round(history, release.identity, release.outputs_digest):
         return exact
     watched = past.watched_round(history, release.identity, project.clock())
-    return watched if watched and _may_carry(project, history, watched, release) else None
-
-
-def _may_carry(
-    project: Project, history: Sequence[Summary], source: Summary, release: Release
-) -> bool:
-    """No pass is carried to outputs that raters have blocked, or that are plainly broken."""
-    if source.verdict.blocks_for_good:
-        return True
-    if past.was_blocked(history, release.outputs_digest):
-        return False
-    pool = release.shuffle.pool
-    sample = pool.fetch(release.shuffle.random_rows()[:_INSPECTED].tolist())
-    allowed = 1 - project.config.thresholds.min_pass_rate
-    slices = [(pool.fetch(pool.regression), 0), (pool.fetch(pool.edge_cases), allowed)]
-    return all(
-        sum(item.error is not None or not item.output.strip() for item in items)
-        <= share * len(items)
-        for items, share in [*slices, (sample, allowed)]
-    )
+    if watched and may_carry(project.config, history, watched, release.shuffle):
+        return watched
+    return None
 
 
 def as_opened(round: Round, release: Release) -> Opened:

@@ -5,7 +5,7 @@ from gate.errors import GateError, InputError
 from gate.model import Round, Slice, Summary, Verdict
 from gate.model.rounds import KEY_PREFIX
 from gate.rules.actions import require_text
-from gate.rules.history import in_lineage
+from gate.rules.history import in_lineage, is_awaited_by, is_left
 from gate.rules.identity import rubric_digest
 from gate.rules.look import advance
 from gate.rules.rounds import reuse
@@ -84,11 +84,6 @@ def _predecessors(lineage: list[Summary], round: Round) -> list[str]:
     ]
 
 
-def is_left(entry: Summary, history: list[Summary]) -> bool:
-    """No pull request or branch that asked for the round is still waiting for it."""
-    return all(in_lineage(history, lineage)[-1].id != entry.id for lineage in entry.asked_by)
-
-
 def _adopt_config(project: Project, round: Round, history: list[Summary]) -> None:
     """Takes over the settings that do not shape the verdict, and recuses the author."""
     config, asker = project.config, project.origin.lineage
@@ -96,7 +91,7 @@ def _adopt_config(project: Project, round: Round, history: list[Summary]) -> Non
     is_eased = config.raters.allow_author and not round.config.raters.allow_author
     if (is_moved or is_eased) and asker.startswith("pr/") and not round.is_superseded:
         for other in sorted(round.asked_by.keys() - {asker}):
-            if in_lineage(history, other)[-1].id == round.id:
+            if is_awaited_by(history, other, round.id):
                 raise InputError(
                     f"{project.path}: {other} is waiting for round {round.id}, on these same "
                     "outputs, so a pull request cannot change its backend or raters.allow_author; "

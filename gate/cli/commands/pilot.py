@@ -10,8 +10,8 @@ from gate.cli.options import config_option, json_option, print_json, say, wait_o
 from gate.cli.progress import reading_outputs, waiting_for_raters
 from gate.files.atomic import write_atomically
 from gate.report.pilot.renderings import pilot_html, pilot_terminal
-from gate.run.html_report import pilot_report
 from gate.run.pilot.opening import cut_short, for_pilots, mark_shown, open_pilot
+from gate.run.pilot.reporting import pilot_report
 from gate.run.project import Project
 from gate.run.waiting import wait_for_verdict
 

@@ -81,7 +81,7 @@ def _of_round(project: Project, round: Round, form: str) -> "RenderableType":
 
 def _of_pilot(project: Project, pilot: Round, form: str) -> "RenderableType":
     from gate.report.pilot.renderings import pilot_html, pilot_markdown, pilot_terminal
-    from gate.run.html_report import pilot_report
+    from gate.run.pilot.reporting import pilot_report
 
     report = pilot_report(project, pilot)
     if form == "html":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gate.model import Round, Slice, Summary, Verdict
 from gate.report.build import result_word
-from gate.report.checks import bound_after
+from gate.rules.rate import bound_after
 
 MOST_BOUNDS = 120
 MOST_RELEASES = 30

@@ -13,7 +13,7 @@ from gate.github.client import ISSUES, PULLS, GitHub
 from gate.github.job import Job
 from gate.github.resources import Comment
 from gate.model import Round, Summary
-from gate.rules.history import in_lineage
+from gate.rules.history import is_awaited_by
 from gate.rules.rounds import reuse
 from gate.run.ci import commands
 from gate.run.ci.gates import Gate, find_gates
@@ -166,8 +166,8 @@ class _Collector:
         def work(rounds: Rounds) -> None:
             round = rounds.load(ask.round)
             others = round.asked_by.keys() - closed
-            if not round.decided_at and all(
-                in_lineage(rounds.history, lineage)[-1].id != round.id for lineage in others
+            if not round.decided_at and not any(
+                is_awaited_by(rounds.history, lineage, round.id) for lineage in others
             ):
                 round.is_superseded = True
                 rounds.save(round)
