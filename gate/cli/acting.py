@@ -7,7 +7,7 @@ from typing import Any, Literal
 import click
 
 from gate.cli.options import config_option, json_option, round_option
-from gate.cli.output import show
+from gate.cli.showing import show
 from gate.model import Action
 from gate.run.acting import act
 from gate.run.origin import person

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import say
+from gate.cli.printing import say
 from gate.files.atomic import write_atomically
 from gate.report.escape import for_terminal
 from gate.run.project import Project

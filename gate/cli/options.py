@@ -1,13 +1,9 @@
-"""Options and output that commands share."""
+"""Options that commands share."""
 
-import sys
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 import click
-
-from gate.report.escape import as_json, for_terminal
 
 
 def _duration(
@@ -40,13 +36,3 @@ json_option = click.option("--json", "wants_json", is_flag=True, help="Print one
 round_option = click.option(
     "--round", "round_id", metavar="ID", help="A stored round. The default is the latest."
 )
-
-
-def print_json(document: Any) -> None:
-    click.echo(as_json(document))
-
-
-def say(message: str) -> None:
-    """Progress and asides, which never go to standard output."""
-    # A progress bar takes over sys.stderr, which click.echo would go around.
-    print(for_terminal(message), file=sys.stderr, flush=True)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-from gate.cli.options import say
+from gate.cli.printing import say
 from gate.model import Pace, items
 from gate.report.escape import one_line
 from gate.report.wording import readable_time
@@ -38,6 +38,7 @@ def reading_outputs() -> Iterator[items.Progress]:
 @contextmanager
 def waiting_for_raters() -> Iterator[Watcher]:
     told: set[str] = set()
+    issued_before: int | None = None
 
     def tell(message: str) -> None:
         if message not in told:
@@ -45,6 +46,7 @@ def waiting_for_raters() -> Iterator[Watcher]:
             say(message)
 
     def watch(stepper: Stepper) -> None:
+        nonlocal issued_before
         round = stepper.round
         if stepper.is_over or round.outcome is None:
             return
@@ -57,13 +59,13 @@ def waiting_for_raters() -> Iterator[Watcher]:
         results = round.outcome.settlements.values()
         settled = sum(not result.waiting for result in results)
         awaited = ", ".join(sorted(round.outcome.awaited))
-        if round.pace == Pace.BATCHES and announced and len(round.issued) > announced[-1]:
+        has_grown = issued_before is not None and len(round.issued) > issued_before
+        if round.pace == Pace.BATCHES and has_grown:
             say(f"There are new tasks. Now waiting for {awaited}.")
-        announced.append(len(round.issued))
+        issued_before = len(round.issued)
         text = f"{settled} of {len(results)} items settled; waiting for {awaited}"
         bar.update(task, completed=settled, total=len(results), description=text)
 
-    announced: list[int] = []
     with _bar() as bar:
         task = bar.add_task("Looking at the round")
         yield watch

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, round_option, say
+from gate.cli.options import config_option, round_option
+from gate.cli.printing import say
 from gate.errors import InputError
 from gate.ratings import open_ratings
 from gate.ratings.coding import check_questions_exist, read_labels

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import say
-from gate.cli.output import show
+from gate.cli.printing import say
+from gate.cli.showing import show
 from gate.errors import InputError
 from gate.run.ci.action import Inputs, announce_pages, gate_step, offer_pages
 

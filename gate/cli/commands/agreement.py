@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import json_option, print_json
+from gate.cli.options import json_option
+from gate.cli.printing import print_json, print_text
 from gate.cli.ratings_input import load_ratings, ratings_arguments
 from gate.errors import InputError
 from gate.report.analysis.agreement import agreement_json, agreement_text
-from gate.report.escape import for_terminal
 from gate.stats.agreement.summary import LEVELS, summarize
 from gate.stats.labels import Kind
 
@@ -47,4 +47,4 @@ def command(
     if wants_json:
         print_json(agreement_json(questions, loaded.notes))
     else:
-        click.echo(for_terminal(agreement_text(questions, in_full)))
+        print_text(agreement_text(questions, in_full))

@@ -8,7 +8,8 @@ from typing import Any
 import click
 import numpy as np
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json, print_text
 from gate.cli.progress import reading_outputs
 from gate.config.outputs import Fields, Outputs
 from gate.errors import InputError
@@ -16,14 +17,12 @@ from gate.model.items import Item, Slice, as_text
 from gate.outputs.pool import open_release, pool_of
 from gate.outputs.preview import Preview, preview_of
 from gate.outputs.release import Release
-from gate.report.escape import for_terminal, one_line
-from gate.report.preview import rules_in_words
+from gate.report.preview import preview_text, rules_in_words
 from gate.run.opening import preflight
 from gate.run.origin import detect_origin
 from gate.run.project import Project
 from gate.run.turning import rubric_change
 
-_SHOWN_CHARACTERS = 1200
 _ROLES = ", ".join(Fields.model_fields)
 _WITHHELD = "This log is public, so the outputs are not shown. publish_outputs: true allows it."
 
@@ -74,7 +73,7 @@ def command(
     if wants_json:
         print_json(found)
     else:
-        click.echo(for_terminal("\n\n".join(filter(None, _paragraphs(found)))))
+        print_text(preview_text(found))
 
 
 def _check_file(path: str, fields: dict[str, str], where: dict[str, str]) -> dict[str, Any]:
@@ -126,54 +125,3 @@ def _described(item: Item) -> dict[str, Any]:
         "output": item.output,
         "baseline": item.baseline,
     }
-
-
-def _paragraphs(found: dict[str, Any]) -> list[str]:
-    count, first = found["items"], found["first"]
-    summary = [f"{found['source']}: {count:,} output{'s' * (count != 1)} ({found['title']})."]
-    if slices := found.get("slices"):
-        summary.insert(0, f"{found['config']} is ready for `gate run`.")
-        summary.append(
-            f"Slices: {slices['regression']:,} regression, {slices['edge_cases']:,} edge cases, "
-            f"and {slices['random']:,} others to sample at random."
-        )
-    if found["failed"]:
-        summary.append(f"Failed generations: {found['failed']:,}. Each counts as a failed item.")
-    if found["first_failure"]:
-        summary.append(f"The first is at {one_line(found['first_failure'], 400)}")
-    if found.get("judged"):
-        summary.append(f"The judge has scored {found['judged']:,} of them. Raters never see it.")
-    if offer := found["judge_offer"]:
-        summary.append(
-            "The file has automatic scores, which can save ratings. To use them, add "
-            f"`fields: {{judge: {one_line(offer)}}}` under outputs."
-        )
-    questions = [f"{q['ask']} ({', '.join(q['answers'])})" for q in found.get("questions", ())]
-    return [
-        "\n".join([*summary, *found["notes"]]),
-        *(_as_rater_sees(first) if first else []),
-        _block("Questions", "\n".join(questions)) if questions else "",
-        "\n".join(found.get("rules", ())),
-    ]
-
-
-def _as_rater_sees(first: dict[str, Any]) -> list[str]:
-    parts = [("Input", first["input"])] if first["input"] else []
-    parts += first["context"].items()
-    if first["baseline"] is None:
-        parts.append(("Output", first["output"]))
-    else:
-        parts += [("Output (as side A or B)", first["output"])]
-        parts += [("Baseline (as the other side)", first["baseline"])]
-    heading = f"What a rater sees of item {one_line(first['id'])}:"
-    return [heading, *(_block(title, _shortened(text)) for title, text in parts)]
-
-
-def _shortened(text: str) -> str:
-    if (rest := len(text) - _SHOWN_CHARACTERS) <= 0:
-        return text or "(empty)"
-    return f"{text[:_SHOWN_CHARACTERS]}… ({rest:,} more characters, which raters see)"
-
-
-def _block(title: str, text: str) -> str:
-    return "\n".join([title, *(f"  | {line}".rstrip() for line in text.split("\n"))])

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import json_option, print_json, say
+from gate.cli.options import json_option
+from gate.cli.printing import print_json, print_text, say
 from gate.errors import GateError, InputError
-from gate.report.escape import for_terminal
 from gate.run.ci.collecting import collect
 from gate.run.project import Project
 from gate.run.vaults import CHOICE_VARIABLE, is_shared
@@ -46,6 +46,6 @@ def command(config_paths: Sequence[Path], wants_json: bool) -> None:
         print_json(asdict(collection))
     else:
         lines = ["{gate}, round {round}: {verdict}".format(**entry) for entry in collection.rounds]
-        click.echo(for_terminal("\n".join(lines)) or "No round was read.")
+        print_text("\n".join(lines) or "No round was read.")
     if collection.faults:
         sys.exit(GateError.exit_code)

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import json_option, print_json
+from gate.cli.options import json_option
+from gate.cli.printing import print_json, print_text
 from gate.cli.ratings_input import load_ratings, ratings_arguments
 from gate.errors import InputError
 from gate.files.atomic import write_atomically
 from gate.ratings.gold import score_raters
 from gate.report.analysis.consensus import consensus_csv, consensus_json, consensus_text
-from gate.report.escape import for_terminal
 from gate.stats.consensus.named import METHODS, consensus
 
 
@@ -56,4 +56,4 @@ def command(
     if wants_json:
         print_json(consensus_json(labels, method, loaded.notes))
     else:
-        click.echo(for_terminal(consensus_text(labels, method, str(output) if output else None)))
+        print_text(consensus_text(labels, method, str(output) if output else None))

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json, print_text
 from gate.errors import InputError
-from gate.report.escape import for_terminal
 from gate.run.ci.doctor import examine
 from gate.run.project import Project
 
@@ -24,6 +24,6 @@ def command(config_path: Path, wants_json: bool) -> None:
         print_json({"findings": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
-            click.echo(for_terminal(f"{finding.status:9}{finding.name:13}{finding.detail}"))
+            print_text(f"{finding.status:9}{finding.name:13}{finding.detail}")
     if any(finding.status == "fault" for finding in findings):
         sys.exit(InputError.exit_code)

@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from gate.cli.documents import deliver, output_option
-from gate.cli.options import config_option, json_option, round_option, say
+from gate.cli.options import config_option, json_option, round_option
+from gate.cli.printing import say
 from gate.errors import InputError
 from gate.model import Round
 from gate.report.analysis.export import as_csv, as_json_list, as_jsonl, export_rows

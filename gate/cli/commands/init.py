@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json
 from gate.errors import InputError
 from gate.run.starter import write_starter
 

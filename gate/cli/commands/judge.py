@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json, round_option
+from gate.cli.options import config_option, json_option, round_option
+from gate.cli.printing import print_json, print_text
 from gate.errors import InputError
-from gate.report.escape import for_terminal
 from gate.report.plan.judge import judge_json, judge_text
 from gate.run.plan.judge import judge_in_file, judge_in_round
 from gate.run.project import Project
@@ -30,4 +30,4 @@ def command(
     if wants_json:
         print_json(judge_json(report))
     else:
-        click.echo(for_terminal(judge_text(report)))
+        print_text(judge_text(report))

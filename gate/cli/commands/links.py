@@ -3,10 +3,9 @@ from pathlib import Path
 import click
 
 from gate.backends.web.database import Database
-from gate.cli.options import say
+from gate.cli.printing import print_text, say
 from gate.cli.server_options import database_option
 from gate.errors import InputError, did_you_mean
-from gate.report.escape import for_terminal
 from gate.server.links import Links
 
 
@@ -32,7 +31,7 @@ def issue(names: tuple[str, ...], database_path: Path) -> None:
         raise InputError(f"{database_path}: has never been served; start `gate serve` first")
     for name in filter(None, (name.strip(", ") for name in names)):
         link = Links(database).issue(name, address)
-        click.echo(for_terminal(f"{name:{max(map(len, names))}}  {link}"))
+        print_text(f"{name:{max(map(len, names))}}  {link}")
     say("Send each link to its rater alone. Whoever has it can rate in that name.")
 
 
@@ -43,7 +42,7 @@ def list_holders(database_path: Path) -> None:
     holders = Links(_existing(database_path)).holders()
     for holder in holders:
         issued = f"{holder.links} issued, the latest on {holder.latest:%Y-%m-%d}"
-        click.echo(for_terminal(f"{holder.rater}: {issued}"))
+        print_text(f"{holder.rater}: {issued}")
     if not holders:
         say("Nobody has a link. Make one with `gate links issue NAME`.")
 

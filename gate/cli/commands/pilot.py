@@ -4,9 +4,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import click
-from rich.console import Console
 
-from gate.cli.options import config_option, json_option, print_json, say, wait_option
+from gate.cli.options import config_option, json_option, wait_option
+from gate.cli.printing import print_json, print_rich, say
 from gate.cli.progress import reading_outputs, waiting_for_raters
 from gate.files.atomic import write_atomically
 from gate.report.pilot.renderings import pilot_html, pilot_terminal
@@ -49,7 +49,7 @@ def command(
     if wants_json:
         print_json(asdict(report))
     else:
-        Console().print(pilot_terminal(report))
+        print_rich(pilot_terminal(report))
     if report.disagreements:
         page = pilots.state_folder / f"{report.pilot}.html"
         write_atomically(page, pilot_html(report).encode())

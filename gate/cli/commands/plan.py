@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json, print_text
 from gate.errors import InputError
-from gate.report.escape import for_terminal
 from gate.report.plan.outlook import plan_json, plan_text
 from gate.run.plan.outlook import plan_for
 from gate.run.project import Project
@@ -52,4 +52,4 @@ def command(
     if wants_json:
         print_json(plan_json(plan, notices))
     else:
-        click.echo(for_terminal(plan_text(plan, notices)))
+        print_text(plan_text(plan, notices))

@@ -4,8 +4,8 @@ from textwrap import indent
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json, round_option
-from gate.report.escape import for_terminal
+from gate.cli.options import config_option, json_option, round_option
+from gate.cli.printing import print_json, print_text
 from gate.report.pilot.drafts import as_yaml
 from gate.report.wording import counted
 from gate.run.browsing import find_stored
@@ -28,7 +28,7 @@ def command(config_path: Path, round_id: str | None, wants_json: bool) -> None:
     if wants_json:
         print_json(asdict(done))
     else:
-        click.echo(for_terminal("\n\n".join(_paragraphs(done, project))))
+        print_text("\n\n".join(_paragraphs(done, project)))
 
 
 def _paragraphs(done: Promotion, project: Project) -> list[str]:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json
 from gate.config.values import parse_duration
 from gate.errors import InputError
 from gate.report.wording import counted

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json, print_text
 from gate.report.analysis.rater_records import raters_text
-from gate.report.escape import for_terminal
 from gate.run.browsing import rater_records
 from gate.run.project import Project
 
@@ -23,4 +23,4 @@ def command(config_path: Path, wants_json: bool) -> None:
         raters = [asdict(line) for line in lines]
         print_json({"raters": raters, "rounds": rounds, "open_rounds": open_rounds})
     else:
-        click.echo(for_terminal(raters_text(lines, rounds, open_rounds)))
+        print_text(raters_text(lines, rounds, open_rounds))

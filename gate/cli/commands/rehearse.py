@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from gate.cli.options import config_option, json_option
-from gate.cli.output import finish
+from gate.cli.showing import finish
 from gate.model import Pace
 from gate.report.build import build_report
 from gate.run.project import Project

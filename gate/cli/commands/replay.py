@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, print_json
+from gate.cli.options import config_option, json_option
+from gate.cli.printing import print_json, print_text
 from gate.model import Pace, Verdict
-from gate.report.escape import for_terminal
 from gate.run.project import Project
 from gate.run.recordings import simulation_of
 
@@ -32,7 +32,7 @@ def command(ratings: Path, runs: int, batches: bool, config_path: Path, wants_js
     if wants_json:
         print_json({**shares, **means, "runs": runs, "pool": len(pool)})
         return
-    click.echo(for_terminal(f"{runs:,} rounds on the {len(pool):,} rated items in {pool.source}"))
+    print_text(f"{runs:,} rounds on the {len(pool):,} rated items in {pool.source}")
     for verdict, share in shares.items():
         click.echo(f"  {verdict:<13}{share:7.1%}")
     click.echo("A round took on average " + ", ".join(f"{n:.1f} {of}" for of, n in means.items()))

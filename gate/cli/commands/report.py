@@ -8,6 +8,7 @@ import click
 
 from gate.cli.documents import deliver, output_option
 from gate.cli.options import config_option, json_option, round_option
+from gate.cli.printing import print_rich
 from gate.errors import InputError
 from gate.model import Round
 from gate.report.escape import as_json
@@ -61,7 +62,7 @@ def command(
         Console(file=text, width=_FILE_WIDTH, color_system=None).print(shown)
         deliver(project, text.getvalue(), output)
     else:
-        Console().print(shown)
+        print_rich(shown)
 
 
 def _of_round(project: Project, round: Round, form: str) -> "RenderableType":

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import config_option, json_option, say, wait_option
-from gate.cli.output import finish
+from gate.cli.options import config_option, json_option, wait_option
+from gate.cli.printing import say
 from gate.cli.progress import reading_outputs, waiting_for_raters
+from gate.cli.showing import finish
 from gate.run.opening import open_round
 from gate.run.project import Project
 from gate.run.reporting import remove_saved_report, report_on, save_report

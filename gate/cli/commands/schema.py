@@ -1,6 +1,6 @@
 import click
 
-from gate.cli.options import print_json
+from gate.cli.printing import print_json
 from gate.config.schema import config_schema
 
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gate.backends.web.backend import require_server_libraries
 from gate.backends.web.database import Database
-from gate.cli.options import say
+from gate.cli.printing import say
 from gate.cli.server_options import database_option
 from gate.config.values import Url
 from gate.config.web import LOOPBACK, TOKEN_VARIABLE

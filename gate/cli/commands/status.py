@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from gate.cli.options import config_option, json_option, round_option
-from gate.cli.output import finish
+from gate.cli.showing import finish
 from gate.run.project import Project
 from gate.run.status import status
 

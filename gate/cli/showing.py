@@ -4,7 +4,7 @@ import sys
 from dataclasses import asdict
 from typing import NoReturn
 
-from gate.cli.options import print_json
+from gate.cli.printing import print_json, print_rich
 from gate.report.model import Report
 
 
@@ -12,11 +12,9 @@ def show(report: Report, wants_json: bool) -> None:
     if wants_json:
         print_json(asdict(report))
     else:
-        from rich.console import Console
-
         from gate.report.terminal import as_terminal
 
-        Console(emoji=False, markup=False, highlight=False).print(as_terminal(report))
+        print_rich(as_terminal(report))
 
 
 def finish(report: Report, wants_json: bool) -> NoReturn:
