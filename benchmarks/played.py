@@ -13,7 +13,7 @@ from pools import POOL, RATERS, Estimate, Floats, Ratings, estimate, judged_by, 
 from gate.config import Config
 from gate.model import Item, Pace, Pool, Verdict
 from gate.rules.simulation import Answer, Simulation
-from gate.run.recordings import pool_of
+from gate.run.recordings import pool_by_id
 
 RUNS_PER_POOL = 10
 YES_NO = {"id": "ok", "ask": "Is it good?", "type": "yes_no", "pass": "yes"}
@@ -56,7 +56,7 @@ def settings(question: dict[str, str], **sections: Any) -> dict[str, Any]:
 @cache
 def blank_pool() -> tuple[Pool, dict[str, int]]:
     """And the row of each key."""
-    pool = pool_of([Item(str(row), "", "", f"{row}", "old") for row in range(POOL)], "resampled")
+    pool = pool_by_id([Item(str(row), "", "", f"{row}", "old") for row in range(POOL)], "resampled")
     return pool, {item.key: int(item.id) for item in pool.fetch(range(POOL))}
 
 

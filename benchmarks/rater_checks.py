@@ -17,7 +17,7 @@ from pools import POOL, PREFERENCES, RATERS, estimate, load, print_table, resamp
 
 from gate.config import Config
 from gate.model import Card, Item, Pace, Round, Slice, Standing, Submission, Verdict
-from gate.rules.analysis.flags import flags
+from gate.rules.analysis.flags import find_flags
 from gate.rules.look import look
 from gate.rules.rounds import new_round
 from gate.rules.sampling import Shuffle, draw
@@ -117,7 +117,7 @@ def comparisons(data: Path, runs: int) -> None:
         for number in range(runs // 4):
             rater = recorded(next(pools).votes.tolist(), always_left=RATERS[0])
             round = whole_round(config, Pace.BATCHES, [], number, rater)
-            flagged.append({flag.rater for flag in flags(round) if flag.kind == "side_bias"})
+            flagged.append({flag.rater for flag in find_flags(round) if flag.kind == "side_bias"})
         rows += [
             [
                 f"A rater who always picks the left is flagged, attention checks {title}",

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from gate.errors import InputError
 from gate.github.client import GitHub
 from gate.github.resources import Comment, Issue, Post
-from gate.github.transport import is_passing, pauses
+from gate.github.transport import is_transient, pauses
 from gate.http import HttpError
 
 BODY_LIMIT = 65_536
@@ -104,7 +104,7 @@ def _once(
         try:
             made = [create()]
         except HttpError as error:
-            if not is_passing(error) or (pause := next(waits, None)) is None:
+            if not is_transient(error) or (pause := next(waits, None)) is None:
                 raise
             made = []
             time.sleep(pause)

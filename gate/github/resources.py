@@ -54,13 +54,11 @@ class Issue(Post):
 
 
 class Branch(Resource):
-    ref: str
     sha: str
 
 
 class Pull(Issue):
     head: Branch
-    base: Branch
     merged_at: datetime | None = None
 
 

@@ -23,7 +23,7 @@ _FORBIDDEN = "not accessible"
 Kind = TypeVar("Kind", bound=Resource)
 
 
-def is_passing(error: HttpError) -> bool:
+def is_transient(error: HttpError) -> bool:
     """Whether the fault may be gone in a moment. The request may have been carried out."""
     return error.status is None or error.status >= 500
 
@@ -80,7 +80,7 @@ class Transport:
             try:
                 return self.send(method, path, needs, **options)
             except HttpError as error:
-                if not is_passing(error):
+                if not is_transient(error):
                     raise
                 time.sleep(pause)
         return self.send(method, path, needs, **options)

@@ -25,7 +25,7 @@ from gate.report.wording import (
     not_covered,
     timestamp,
 )
-from gate.rules.analysis.flags import flags
+from gate.rules.analysis.flags import find_flags
 
 
 def build_report(
@@ -73,7 +73,7 @@ def build_report(
             set_aside=sum(line.ratings for line in set_aside),
         ),
         set_aside=set_aside,
-        flags=[] if is_open else flags(round),
+        flags=[] if is_open else find_flags(round),
         awaited=dict(sorted(outcome.awaited.items())) if is_open else {},
         actions=[
             ActionLine(a.kind, a.by, timestamp(a.at), a.reason, a.item) for a in round.actions

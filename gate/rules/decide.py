@@ -31,7 +31,8 @@ def decide(round: Round, ratings: Sequence[Rating], now: datetime) -> Decision:
     if _worst(checks) == Status.PENDING:
         checks.append(waiting_check(tally))
     else:
-        agreement, random_items = agreement_rule(tally, random_items, _would_pass(checks))
+        would_pass = _worst(checks) == Status.PASS
+        agreement, random_items = agreement_rule(tally, random_items, would_pass)
         checks.append(agreement)
     counted = tally.counted(random_items)
     if round.draw.probes:
@@ -66,10 +67,6 @@ def awaited_raters(work: Work) -> dict[str, int]:
 
 def _worst(checks: Sequence[Check]) -> Status:
     return min((check.status for check in checks), key=_PRECEDENCE.index)
-
-
-def _would_pass(checks: Sequence[Check]) -> bool:
-    return _worst(checks) == Status.PASS
 
 
 def _fixed_checks(tally: Tally) -> list[Check]:

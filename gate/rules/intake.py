@@ -70,10 +70,7 @@ class _Intake:
 
     def merged(self) -> list[Rating]:
         for who, sent in self.sent.items():
-            # Of two votes the stricter counts, so that sorting a sheet cannot change a verdict.
-            sent.sort(
-                key=lambda p: (p[0].vote is None, p[0].vote, p[0].at, len(p[1].place), p[1].place)
-            )
+            sent.sort(key=lambda pair: _stricter_first(*pair))
             stored = self.stored.get(who)
             if stored and stored.final:
                 sent.sort(key=lambda pair: not _says_the_same(pair[0], stored))
@@ -129,3 +126,9 @@ class _Intake:
 
 def _says_the_same(one: Rating, other: Rating) -> bool:
     return one.answers == other.answers
+
+
+def _stricter_first(rating: Rating, submission: Submission) -> tuple[object, ...]:
+    """Of two votes the stricter counts, so that sorting a sheet cannot change a verdict."""
+    place = submission.place
+    return rating.vote is None, rating.vote, rating.at, len(place), place

@@ -28,7 +28,7 @@ def make_probes(
     # Attention checks also stand in when the gold runs out, so some are made even at a rate of 0.
     count = math.ceil(quality.attention_rate * len(items)) + _SPARE
     checks = [
-        _attention_check(config.rubric, seed, n, items[~n % len(items)]) for n in range(count)
+        _attention_check(config.rubric, seed, n, items[(-1 - n) % len(items)]) for n in range(count)
     ]
     served = gold_order(seed, items, gold)
     return served[: math.ceil(quality.gold_rate * len(items)) + 2 * _SPARE] + checks

@@ -45,7 +45,7 @@ class Vetting:
         quality = self._round.config.quality
         load = self.done + ahead
         gold = self._due(self._gold, quality.gold_rate, load, 2 * self._gold_misses)
-        has_run_out = not any(not o.probe.expected for o in gold) and not self._caught_a_bad_one()
+        has_run_out = all(owed.probe.expected for owed in gold) and not self._caught_a_bad_one()
         stand_ins = int(has_run_out and not quality.attention_rate)
         checks = self._due(
             self._checks, quality.attention_rate, load, self._check_misses + stand_ins

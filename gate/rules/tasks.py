@@ -29,6 +29,13 @@ def plan_work(tally: Tally, positions: Iterable[int]) -> Work:
     return planner.work()
 
 
+@dataclass(slots=True)
+class _ProbeTask:
+    probe: Item
+    positions: list[float] = field(default_factory=list)
+    raters: list[str] = field(default_factory=list)
+
+
 class _Planner:
     def __init__(self, tally: Tally) -> None:
         self.tally, self.panel, self.round = tally, tally.panel, tally.round
@@ -54,21 +61,19 @@ class _Planner:
         # In a queue a rater does only their share of the tasks that are open to them.
         share = self.round.config.raters.per_item / len(self.round.raters) if panel.is_queue else 1
         unvetted = {rating.rater for rating in panel.ratings if panel.needs_vetting(rating)}
-        owing: dict[tuple[str, str], tuple[Item, list[float], list[str]]] = {}
+        owing: dict[tuple[str, str], _ProbeTask] = {}
         for name, vetting in panel.vetting.items():
             if name in panel.barred or not (ahead[name] or name in unvetted):
                 continue
             places = ahead[name] or [0.0]
             for owed in vetting.owed(len(ahead[name]) * share):
-                key = owed.probe.key
                 index = min(max(int((owed.after - vetting.done) / share), 0), len(places) - 1)
-                entry = owing.setdefault(
-                    (key, "" if panel.is_queue else name), (owed.probe, [], [])
-                )
-                entry[1].append(places[index] - 0.5)
-                entry[2].append(name)
-        for probe, positions, names in owing.values():
-            self.add(probe, min(positions), Need(names, len(names)))
+                shared_by = owed.probe.key, "" if panel.is_queue else name
+                entry = owing.setdefault(shared_by, _ProbeTask(owed.probe))
+                entry.positions.append(places[index] - 0.5)
+                entry.raters.append(name)
+        for entry in owing.values():
+            self.add(entry.probe, min(entry.positions), Need(entry.raters, len(entry.raters)))
 
     def work(self) -> Work:
         tasks = sorted(self.tasks.values(), key=lambda task: task.position)

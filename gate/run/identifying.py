@@ -23,7 +23,9 @@ class Opened:
 
 
 @dataclass(slots=True)
-class Release:
+class Identified:
+    """A release as read from disk, with the digests that its round is found by."""
+
     shuffle: Shuffle
     gold: list[Item]
     watched: str
@@ -31,16 +33,18 @@ class Release:
     identity: str
 
 
-def read_release(project: Project, progress: Progress | None = None) -> Release:
+def read_release(project: Project, progress: Progress | None = None) -> Identified:
     config, watched = project.config, _watched(project)
     pool = load_pool(config, project.folder, progress)
     require_enough_outputs(config, pool.source, len(pool))
     shuffle, gold = Shuffle(pool), load_gold(config, project.folder)
     content = _watched_content(project, pool, watched) if watched else shuffle.seed
-    return Release(shuffle, gold, watched, shuffle.content, round_identity(config, content, gold))
+    return Identified(
+        shuffle, gold, watched, shuffle.content, round_identity(config, content, gold)
+    )
 
 
-def round_of(project: Project, release: Release) -> Opened | None:
+def round_of(project: Project, release: Identified) -> Opened | None:
     """Changes nothing."""
     store, pool = project.store(), release.shuffle.pool
     history = store.history()
@@ -57,7 +61,7 @@ def round_of(project: Project, release: Release) -> Opened | None:
     return Opened(round, [_carried("This is a re-run of the same CI run")])
 
 
-def same_round(project: Project, history: Sequence[Summary], release: Release) -> Summary | None:
+def same_round(project: Project, history: Sequence[Summary], release: Identified) -> Summary | None:
     if exact := past.matching_round(history, release.identity, release.outputs_digest):
         return exact
     watched = past.watched_round(history, release.identity, project.clock())
@@ -66,7 +70,7 @@ def same_round(project: Project, history: Sequence[Summary], release: Release) -
     return None
 
 
-def as_opened(round: Round, release: Release) -> Opened:
+def as_opened(round: Round, release: Identified) -> Opened:
     is_carried = round.outputs_digest != release.outputs_digest
     return Opened(round, [_carried("The watched files have not changed")] if is_carried else [])
 

@@ -12,8 +12,8 @@ from gate.rules.pilot.deciding import revealed_keys
 from gate.rules.rounds import new_round, require_a_chance, require_enough_outputs
 from gate.rules.sampling import Shuffle, draw
 from gate.run.identifying import (
+    Identified,
     Opened,
-    Release,
     as_opened,
     read_release,
     round_of,
@@ -66,7 +66,7 @@ def _resume(project: Project, found: Opened) -> Opened:
     return Opened(project.store().transact(lambda r: turn_to(project, r, r.load(id))), notices)
 
 
-def _open(project: Project, release: Release, reason: str) -> Opened:
+def _open(project: Project, release: Identified, reason: str) -> Opened:
     config, drawn = project.config, _draw_release(project, release)
     notices = collect_earlier(project) + rubric_change(project)
 
@@ -91,7 +91,7 @@ def _validate_backend(project: Project) -> None:
     backend_class(settings).validate(settings, project.surroundings)
 
 
-def _draw_release(project: Project, release: Release) -> Draw:
+def _draw_release(project: Project, release: Identified) -> Draw:
     gold = release.gold
     if gold:
         pilots = project.store().pilots().load_all()

@@ -128,7 +128,7 @@ def _pool(project: Project, ratings: Path, recorded: dict[str, dict[str, Answer]
             rows = [row for row, item in enumerate(items) if item.id in recorded or row in fixed]
             index = {row: number for number, row in enumerate(rows)}
             return replace(
-                pool_of([items[row] for row in rows], whole.source),
+                pool_by_id([items[row] for row in rows], whole.source),
                 regression=[index[row] for row in whole.regression],
                 edge_cases=[index[row] for row in whole.edge_cases],
                 judge=None if whole.judge is None else whole.judge[rows],
@@ -138,10 +138,10 @@ def _pool(project: Project, ratings: Path, recorded: dict[str, dict[str, Answer]
                 f"{ratings}: rates none of the ids in {whole.source}, which the config's judge or "
                 "fixed slices need; use the outputs that were rated"
             )
-    return pool_of([Item(id, "", "", "") for id in recorded], str(ratings))
+    return pool_by_id([Item(id, "", "", "") for id in recorded], str(ratings))
 
 
-def pool_of(items: Sequence[Item], source: str) -> Pool:
+def pool_by_id(items: Sequence[Item], source: str) -> Pool:
     """Keyed by id, since each id has its own recorded ratings even where the text is the same."""
     keyed = [replace(item, key=digest(item.id)[: 2 * KEY_BYTES]) for item in items]
     keys = np.frombuffer(bytes.fromhex("".join(item.key for item in keyed)), dtype=np.uint8)

@@ -26,7 +26,7 @@ def write_starter(
     text = render(
         "starter.yml",
         name=re.sub(r"[^a-z0-9]+", "-", named_after.lower()).strip("-")[:60] or "gate",
-        raters=map(as_yaml, raters or (SAMPLE_LOGINS if github else SAMPLE_RATERS)),
+        raters=map(yaml_scalar, raters or (SAMPLE_LOGINS if github else SAMPLE_RATERS)),
         github=github,
         allow_author=allow_author,
     )
@@ -35,7 +35,7 @@ def write_starter(
     _ignore(path.parent / ".gitignore", [f"{STATE_FOLDER}/", *([] if github else ["/sheets/"])])
 
 
-def as_yaml(text: str) -> str:
+def yaml_scalar(text: str) -> str:
     return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=10_000)[1:-2]
 
 

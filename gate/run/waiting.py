@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import datetime, timedelta
 
 from gate.config.web import WebSettings
@@ -82,10 +82,12 @@ def _sleep_until_news(stepper: Stepper, end: datetime) -> None:
         project.sleep(max(0, min(backend.poll_seconds, (end - project.clock()).total_seconds())))
         if project.clock() >= next_look:
             return
-        with suppress(BackendError):
-            if not backend.has_news():
-                continue
-        return
+        try:
+            if backend.has_news():
+                return
+        except BackendError:
+            # The look that follows meets the same fault, and rides it out.
+            return
 
 
 def _step_through_an_outage(stepper: Stepper, until: datetime | None, tell: Tell) -> None:

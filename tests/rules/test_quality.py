@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from gate.model import Item, Pace, Slice, Standing, Verdict
-from gate.rules.analysis.flags import flags
+from gate.rules.analysis.flags import find_flags
 from tests.support.rounds import COMPARISON, NO_CHECKS, Desk, careful, open_round, pool
 
 
@@ -121,7 +121,7 @@ def test_gold_is_never_counted_in_a_pass_rate():
 def test_a_rater_who_always_picks_one_side_is_flagged():
     desk = Desk(open_round(rubric=COMPARISON, quality=NO_CHECKS))
     desk.finish(lambda r, card: "A" if r == "ana" else "AB"[card.outputs[0] == "old"])
-    assert [f.rater for f in flags(desk.round) if f.kind == "side_bias"] == ["ana"]
+    assert [f.rater for f in find_flags(desk.round) if f.kind == "side_bias"] == ["ana"]
 
 
 def test_pace_and_drift_are_flagged_and_discard_nothing():
@@ -132,7 +132,7 @@ def test_pace_and_drift_are_flagged_and_discard_nothing():
     desk.finish(lambda rater, card: "no" if rater == "ana" and card.outputs in late else "yes")
     for rating in desk.round.ratings:
         rating.seconds = {"ana": 30, "ben": 2, "cy": 400}[rating.rater]
-    found = [(flag.rater, flag.kind) for flag in flags(desk.round)]
+    found = [(flag.rater, flag.kind) for flag in find_flags(desk.round)]
     assert found == [("ana", "drift"), ("ben", "too_fast"), ("cy", "too_slow")]
     assert desk.round.verdict == Verdict.PASS
 

@@ -7,7 +7,7 @@ from gate.model import Item, Pace, Submission
 from gate.rules.look import look
 from gate.rules.rounds import new_round
 from gate.rules.sampling import Shuffle, draw
-from gate.run.recordings import pool_of
+from gate.run.recordings import pool_by_id
 from tests.support.release import CONFIG
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -21,7 +21,9 @@ def config(**settings):
 
 def pool(count=200, bad=0, regression=(), edge_cases=()):
     words = ["bad"] * bad + ["good"] * (count - bad)
-    made = pool_of([Item(f"i{n}", "", "", f"{w} {n}", "old") for n, w in enumerate(words)], "test")
+    made = pool_by_id(
+        [Item(f"i{n}", "", "", f"{w} {n}", "old") for n, w in enumerate(words)], "test"
+    )
     made.regression, made.edge_cases = list(regression), list(edge_cases)
     return made
 

@@ -70,11 +70,8 @@ def count(
             earlier = first.setdefault((comment.author.casefold(), answer.task), answer)
             if earlier is answer:
                 posted.submissions.append(_submission(posted, answer))
-            else:
-                posted.changed += (earlier.answers, earlier.skipped) != (
-                    answer.answers,
-                    answer.skipped,
-                )
+            elif (earlier.answers, earlier.skipped) != (answer.answers, answer.skipped):
+                posted.changed += 1
         found.append(posted)
     return found
 

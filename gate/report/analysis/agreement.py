@@ -143,9 +143,8 @@ def _headline(found: Agreement) -> list[str]:
     if alpha is not None:
         ends = _interval(found.lead, found.intervals)
         level = found.lead.removeprefix("alpha_")
-        said[:0] = [
-            f"Krippendorff's alpha ({level}) is {alpha:z.3f}{ends and f', 95% interval {ends}'}."
-        ]
+        interval = f", 95% interval {ends}" if ends else ""
+        said.insert(0, f"Krippendorff's alpha ({level}) is {alpha:z.3f}{interval}.")
     if raw is not None:
         said[-1] += f" Two raters give the very same answer {_percent(raw)} of the time."
     said += explanations(found)

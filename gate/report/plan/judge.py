@@ -9,8 +9,8 @@ from gate.config import Config
 from gate.model import Slice
 from gate.report.escape import one_line
 from gate.report.wording import EXCERPT, WIDTH, WITHHELD, counted, decimal, grid, paragraphs
-from gate.rules.plan.judge_match import Comparison, Match, compare
-from gate.rules.plan.judge_saving import Need, Saving
+from gate.rules.plan.judge_match import JudgeRecord, Match, judge_record
+from gate.rules.plan.judge_saving import Saving, Usage
 from gate.rules.plan.rated_items import Rated
 
 _MOST_LISTED = 10
@@ -30,7 +30,7 @@ class Miss:
 class JudgeReport:
     source: str
     is_comparison: bool
-    comparison: Comparison
+    record: JudgeRecord
     missed: list[Miss]
     saving: Saving | None
 
@@ -39,7 +39,7 @@ def judge_report(
     config: Config, source: str, rated: Sequence[Rated], saving: Saving | None, is_withheld: bool
 ) -> JudgeReport:
     is_comparison = config.rubric.comparison is not None
-    comparison = compare(rated, is_comparison)
+    record = judge_record(rated, is_comparison)
     missed = [
         Miss(
             one.item.id,
@@ -48,16 +48,16 @@ def judge_report(
             WITHHELD if is_withheld else one_line(one.item.output, EXCERPT),
             [] if is_withheld else list(one.notes),
         )
-        for one in comparison.missed
+        for one in record.missed
     ]
-    return JudgeReport(source, is_comparison, comparison, missed, saving)
+    return JudgeReport(source, is_comparison, record, missed, saving)
 
 
 def judge_json(report: JudgeReport) -> dict[str, Any]:
     saving = report.saving
     return {
         "source": report.source,
-        **asdict(report.comparison),
+        **asdict(report.record),
         "missed": [asdict(miss) for miss in report.missed],
         "saving": saving and {"ratings": saving.ratings, **asdict(saving)},
     }
@@ -75,7 +75,7 @@ def judge_text(report: JudgeReport) -> str:
 
 
 def _headline(report: JudgeReport) -> str:
-    found, failures = report.comparison, "losses" if report.is_comparison else "failures"
+    found, failures = report.record, "losses" if report.is_comparison else "failures"
     scope = f"{counted(found.scored, 'item')} of {report.source}"
     if not found.scored:
         return f"No settled item of {report.source} has a score, so the judge cannot be measured."
@@ -119,12 +119,12 @@ def _saving(saving: Saving | None) -> Iterator[str]:
         yield f"and {at_least}{alone.handed_out:,.0f} without."
 
 
-def _average(need: Need) -> str:
-    return f"{counted(need.ratings, 'rating')} ({need.passes:.0%} of rounds pass)"
+def _average(usage: Usage) -> str:
+    return f"{counted(usage.ratings, 'rating')} ({usage.passes:.0%} of rounds pass)"
 
 
 def _table(report: JudgeReport) -> list[str]:
-    judge, people = report.comparison.judge, report.comparison.people
+    judge, people = report.record.judge, report.record.people
     if judge is None:
         return []
     bad, good = (
@@ -149,7 +149,7 @@ def _cells(match: Match | None) -> list[str]:
 
 
 def _reading(report: JudgeReport) -> Iterator[str]:
-    found = report.comparison
+    found = report.record
     good, bad = ("a win", "a loss") if report.is_comparison else ("a pass", "a failure")
     if found.people:
         yield "People's match with each other is about the most that a judge can reach."

@@ -20,7 +20,7 @@ class Flag:
     detail: str
 
 
-def flags(round: Round) -> list[Flag]:
+def find_flags(round: Round) -> list[Flag]:
     positions = {item.key: n for n, item in reversed(list(enumerate(round.draw.items)))}
     by_rater = defaultdict(list)
     for rating in round.ratings:

@@ -25,7 +25,7 @@ class Match:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class JudgeRecord:
     scored: int
     """The settled items that have a score. All else here is about those."""
     unscored: int
@@ -43,7 +43,7 @@ class Comparison:
     false_alarms: int
 
 
-def compare(rated: Sequence[Rated], is_comparison: bool) -> Comparison:
+def judge_record(rated: Sequence[Rated], is_comparison: bool) -> JudgeRecord:
     settled = [one for one in rated if one.outcome is not None]
     scored = [one for one in settled if one.item.judge is not None]
     scores = np.array([one.item.judge for one in scored], np.float64)
@@ -55,7 +55,7 @@ def compare(rated: Sequence[Rated], is_comparison: bool) -> Comparison:
     shared = [(one, vote) for one, vote in judged if len(one.votes) > 1]
     missed = [one for one, vote in judged if vote and not one.outcome]
     can_tell = len(set(scores.tolist())) > 1 and (votes == 1).any()
-    return Comparison(
+    return JudgeRecord(
         scored=len(scored),
         unscored=len(settled) - len(scored),
         failures=int((outcomes == 0).sum()),

@@ -15,7 +15,7 @@ from gate.stats.sequential import RateDesign, next_horizon, walk
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class Usage:
     items: float
     """The random items up to the test's answer."""
     handed_out: float
@@ -26,8 +26,8 @@ class Need:
 
 @dataclass(frozen=True, slots=True)
 class Saving:
-    with_judge: Need
-    without_judge: Need
+    with_judge: Usage
+    without_judge: Usage
     is_at_least: bool = False
     """The ratings end before a test without the judge would have, and the rest count as passes."""
     is_average: bool = False
@@ -46,8 +46,8 @@ def saving_in(round: Round) -> Saving | None:
     if rate is None or rate.status not in (Status.PASS, Status.FAIL):
         return None
     rerun = _Rerun(round, rate.status == Status.PASS, rate.items)
-    without = rerun.need(replace(design, strata=()))
-    return Saving(rerun.need(design), without, is_at_least=without.items > rerun.known)
+    without = rerun.usage(replace(design, strata=()))
+    return Saving(rerun.usage(design), without, is_at_least=without.items > rerun.known)
 
 
 def average_saving(workload: Workload, rated: Sequence[Rated]) -> Saving | None:
@@ -55,12 +55,12 @@ def average_saving(workload: Workload, rated: Sequence[Rated]) -> Saving | None:
     if rate_design(workload.config, len(rated)) is None:
         return None
     outcomes = np.array([one.outcome or 0.0 for one in rated])
-    needs = []
+    usages = []
     for scores in (np.array([one.item.judge for one in rated], np.float64), None):
         stops = forecast_on(workload, outcomes, scores)
         figures = (stops.needed, stops.handed_out, workload.ratings(stops.handed_out), stops.passed)
-        needs.append(Need(*(float(figure.mean()) for figure in figures)))
-    return Saving(needs[0], needs[1], is_average=True)
+        usages.append(Usage(*(float(figure.mean()) for figure in figures)))
+    return Saving(usages[0], usages[1], is_average=True)
 
 
 class _Rerun:
@@ -84,7 +84,7 @@ class _Rerun:
         # Items that the agreement check asked for were needed with a judge or without.
         self.for_agreement = counted if counted > decided_at else 0
 
-    def need(self, design: RateDesign) -> Need:
+    def usage(self, design: RateDesign) -> Usage:
         strata = [item.stratum for item in self.items]
         fail_from = max(self.least, self.round.fail_from)
         stop = walk(design, self.outcomes, strata, pass_from=self.least, fail_from=fail_from)
@@ -95,7 +95,7 @@ class _Rerun:
                 end = next_horizon(design, self.outcomes[:end], strata)
         end = min(max(end, items, self.for_agreement), len(self.items))
         keys = {item.key for item in self.items[:end]}
-        return Need(items, end, sum(map(self._ratings_of, keys)), bool(stop and stop.passed))
+        return Usage(items, end, sum(map(self._ratings_of, keys)), bool(stop and stop.passed))
 
     def _ratings_of(self, key: str) -> int:
         result = self.results.get(key)

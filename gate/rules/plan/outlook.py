@@ -195,10 +195,11 @@ class _Planner:
         tie_rate, identical = self.assumptions.tie_rate, self.workload.sizes.identical
         steps = 2 if tie_rate else 1
         total = round(rate * self.pool * steps)
-        if rate >= self.config.floor:
-            total += total < (self.config.floor - ROUNDING) * self.pool * steps
-        else:
-            total -= 0 < total >= (self.config.floor - ROUNDING) * self.pool * steps
+        reaches_floor = total >= (self.config.floor - ROUNDING) * self.pool * steps
+        if rate >= self.config.floor and not reaches_floor:
+            total += 1
+        elif rate < self.config.floor and reaches_floor and total > 0:
+            total -= 1
         if not tie_rate:
             return [self.pool - total, 0, total]
         ties = round((identical + (1 - identical) * tie_rate.value) * self.pool)

@@ -117,7 +117,8 @@ class _Collector:
                 reuse(heir, [stepper.round])
             return len(heir.ratings) > known
 
-        if [e for e in store.history() if e.is_open and store.update(e.id, hand_on)[1]]:
+        gains = [store.update(entry.id, hand_on)[1] for entry in store.history() if entry.is_open]
+        if any(gains):
             self._take_further(gate)
 
     def _take_further(self, gate: Gate) -> None:
@@ -160,7 +161,7 @@ class _Collector:
 
     def _leave(self, gate: Gate, ask: Ask) -> None:
         """Stops the rating for a closed pull request, unless something else waits for it."""
-        gate.ledger.amend(ask, lambda latest: setattr(latest, "is_closed", True))
+        gate.ledger.amend(ask, Ask.close)
         closed = {lineage for lineage, other in gate.ledger.asks().items() if other.is_closed}
 
         def work(rounds: Rounds) -> None:

@@ -71,6 +71,9 @@ class Ask:
         accepted = {key for acceptance in self.acceptances for key in acceptance.keys}
         return [c for c in self.changes if self.is_pull and c.could_ease and c.key not in accepted]
 
+    def close(self) -> None:
+        self.is_closed = True
+
     def is_overtaken_by(self, other: Self) -> bool:
         """A commit can be asked about again with another base, or with other outputs."""
         is_same = (other.commit, other.base) == (self.commit, self.base)

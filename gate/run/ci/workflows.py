@@ -11,7 +11,7 @@ from gate.report.templating import render
 from gate.run.checkout import top_folder
 from gate.run.ci.publishing import status_context
 from gate.run.project import Project
-from gate.run.starter import SAMPLE_LOGINS, as_yaml, write_starter
+from gate.run.starter import SAMPLE_LOGINS, write_starter, yaml_scalar
 from gate.run.vaults import MAKE_A_SECRET
 
 FOLDER = ".github/workflows"
@@ -61,7 +61,7 @@ def set_up_github(path: Path, action: str, raters: list[str], allow_author: bool
             template,
             action=action,
             checkout=_CHECKOUT,
-            config=as_yaml(relative.as_posix()),
+            config=yaml_scalar(relative.as_posix()),
             context=context,
             suffix="" if stem == "gate" else f" ({config.name})",
             expression=lambda source: f"${{{{ {source} }}}}",
