@@ -10,7 +10,7 @@ from gate.rules.simulation import Replay
 from gate.run.opening import open_round
 from gate.run.project import Project
 from gate.run.recordings import simulation_of
-from gate.run.reporting import report_on, save_report
+from gate.run.reporting import remove_saved_report, report_on, save_report
 from gate.run.waiting import wait_for_verdict
 
 __all__ = ["GateError", "InputError", "Replay", "Report", "Verdict", "replay", "run"]
@@ -21,6 +21,7 @@ def run(
 ) -> Report:
     """Opens or resumes the round, and waits for its verdict, or for at most `wait`."""
     project = Project.load(Path(config))
+    remove_saved_report(project.state_folder)
     opened = open_round(project, reason=reason)
     stepper = wait_for_verdict(project, opened.round, wait)
     report = report_on(project, stepper.round, opened.notices + stepper.notices)

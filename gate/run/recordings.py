@@ -14,6 +14,7 @@ from gate.errors import InputError
 from gate.model import Item, Pace, Pool, Slice
 from gate.model.items import KEY_BYTES
 from gate.outputs import load_gold, load_pool
+from gate.outputs.paths import matching
 from gate.ratings import UNNAMED_QUESTION, read_long
 from gate.ratings.values import plain
 from gate.rules.identity import chance, digest
@@ -120,7 +121,7 @@ def _pool(project: Project, ratings: Path, recorded: dict[str, dict[str, Answer]
         selection != Selection()
         for selection in (config.sample.regression, config.sample.edge_cases)
     )
-    if needs_outputs or (project.folder / config.outputs.path).exists():
+    if needs_outputs or matching(config.outputs.path, project.folder):
         whole = load_pool(config, project.folder)
         items = whole.fetch(range(len(whole)))
         fixed = {*whole.regression, *whole.edge_cases}

@@ -101,7 +101,12 @@ def test_the_csv_holds_every_label_and_no_formula(saved):
     gate("consensus", saved("item_id,ana,ben\n=1+1,-1,-1\nb,1,2\n"), "--output", "out.csv")
     assert Path("out.csv").read_text().splitlines() == [
         "item_id,question,value,confidence,ratings,tied",
-        "'=1+1,rating,-1,1.0,2,",
-        "b,rating,,0.5,2,1 | 2",
+        '"\'=1+1","rating","-1","1.0","2",""',
+        '"b","rating","","0.5","2","1 | 2"',
     ]
     assert list(labels(saved("item_id,ana\n'=1+1,1\n'tis,1\n"))) == ["'tis", "=1+1"]
+
+
+def test_no_cell_of_the_labels_starts_a_formula_where_semicolons_split_too(saved):
+    gate("consensus", saved('item_id,ana,ben\n"a;=1+1;",1,1\n'), "--output", "out.csv")
+    assert Path("out.csv").read_text().splitlines()[1].startswith('"a;=1+1;",')

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from gate import api
 from gate.cli import main
+from gate.model import Origin
 from tests.support.release import outputs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -123,6 +124,34 @@ def test_the_python_api_runs_a_round(release):
     assert api.run(release.config_path, wait=timedelta(0)).exit_code == 3
     release.fill()
     assert api.run(release.config_path).verdict == api.Verdict.PASS
+
+
+def test_a_python_run_that_ends_in_an_error_leaves_no_earlier_pass(release):
+    release.finish()
+    assert api.run(release.config_path).verdict == api.Verdict.PASS
+    saved = list(release.folder.glob(".gate/bot/report.*"))
+    release.write_outputs(outputs(3))
+    with pytest.raises(api.InputError):
+        api.run(release.config_path)
+    assert [path.exists() for path in saved] == [False, False]
+
+
+def test_a_rehearsal_in_a_public_log_shows_no_output(release, monkeypatch):
+    rows = outputs(bad=80)
+    ratings = record(release.write_outputs(rows), rows)
+    assert "bad answer" in release.gate("rehearse", ratings, "--json").stdout
+    monkeypatch.setattr("gate.run.project.detect_origin", lambda *_: Origin(is_public=True))
+    result = release.gate("rehearse", ratings, "--json")
+    assert (result.code, "bad answer" in result.stdout) == (1, False)
+
+
+@pytest.mark.parametrize("path", ["outputs.jsonl", "output*.jsonl"])
+def test_replay_fails_the_failed_generations_of_a_file_or_a_pattern(release, path):
+    rows = outputs()
+    ratings = record(release, rows)
+    broken = [row | {"output": None, "error": "timeout"} for row in rows[:100]]
+    release.configure(outputs=path).write_outputs(broken + rows[100:])
+    assert release.gate("replay", ratings, "--runs", 5, "--json").json["fail"] == 1
 
 
 @pytest.mark.parametrize(("name", "code"), [("support-bot", 0), ("support-bot-blocked", 1)])

@@ -5,7 +5,7 @@ import click
 from gate.cli.options import config_option, json_option
 from gate.cli.showing import finish
 from gate.model import Pace
-from gate.report.build import build_report
+from gate.report.build import build_report, without_text
 from gate.run.project import Project
 from gate.run.recordings import simulation_of
 
@@ -19,6 +19,8 @@ def command(ratings: Path, config_path: Path, wants_json: bool) -> None:
 
     Nobody is asked to rate, and no state is touched.
     """
-    round, _ = simulation_of(Project.load(config_path), ratings, Pace.BATCHES).play(0)
+    project = Project.load(config_path)
+    round, _ = simulation_of(project, ratings, Pace.BATCHES).play(0)
     notice = f"This is a rehearsal: the ratings come from {ratings.name}, and nothing is recorded."
-    finish(build_report(round, notices=[notice]), wants_json)
+    report = build_report(round, notices=[notice])
+    finish(without_text(report) if project.withholds_text else report, wants_json)

@@ -1,12 +1,10 @@
 """Consensus labels as JSON, CSV and text."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from typing import Any
 
-from gate.report.escape import for_spreadsheet, one_line
+from gate.report.escape import for_spreadsheet, one_line, quoted_csv
 from gate.report.wording import counted, grid
 from gate.stats.consensus.named import ItemLabel
 
@@ -31,13 +29,9 @@ def consensus_json(
 
 
 def consensus_csv(labels: Sequence[ItemLabel]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(ItemLabel._fields)
-    for *cells, tied in labels:
-        cells.append(" | ".join(map(str, tied)))
-        writer.writerow(for_spreadsheet(c) if isinstance(c, str) else c for c in cells)
-    return text.getvalue()
+    rows = ([*cells, " | ".join(map(str, tied))] for *cells, tied in labels)
+    safe = ([for_spreadsheet(c) if isinstance(c, str) else c for c in row] for row in rows)
+    return quoted_csv(ItemLabel._fields, safe)
 
 
 def consensus_text(labels: Sequence[ItemLabel], method: str, saved_to: str | None) -> str:
