@@ -31,6 +31,7 @@ class Stub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies, self.seen, self.ending = list(replies), [], threading.Event()
+        self.was_reached = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
 
@@ -39,6 +40,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         stub = self.server
         stub.seen.append((self.command, self.path, self.headers.get("Authorization")))
+        stub.was_reached.set()
         reply = stub.replies[min(len(stub.seen), len(stub.replies)) - 1]
         if reply is STALL:
             stub.ending.wait()

@@ -1,4 +1,6 @@
+import time
 import traceback
+from types import SimpleNamespace
 
 import pytest
 from github3.session import GitHubSession
@@ -27,7 +29,9 @@ def error_of(call, *args, **options):
 @pytest.fixture
 def sleeps(monkeypatch):
     slept = []
-    monkeypatch.setattr("urllib3.util.retry.time.sleep", slept.append)
+    # Not time.sleep itself, which threads that other tests left behind may be calling.
+    clock = SimpleNamespace(sleep=slept.append, time=time.time)
+    monkeypatch.setattr("urllib3.util.retry.time", clock)
     return slept
 
 
@@ -42,7 +46,8 @@ def test_a_get_is_retried_with_growing_pauses(stub, sleeps, monkeypatch):
 @pytest.mark.parametrize("reply", [HANG_UP, STALL, html(502), Reply(503, {}, {"Retry-After": 1})])
 def test_a_write_that_may_have_arrived_is_not_sent_again(stub, method, reply):
     server = stub(reply, OK)
-    error_of(client(server.url).send, method, "/a", timeout=0.3)
+    error_of(client(server.url).send, method, "/a", timeout=(30, 0.3 if reply is STALL else 30))
+    assert server.was_reached.wait(30)
     assert len(server.seen) == 1
 
 

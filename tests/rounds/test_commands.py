@@ -1,6 +1,8 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
 from datetime import timedelta
 from pathlib import Path
 
@@ -79,6 +81,14 @@ def test_status_sees_the_sheets_and_changes_nothing(release):
     result = release.gate("status", "--json")
     assert (result.code, list(result.json["awaited"])) == (3, ["ben", "cy"])
     assert files(release.folder) == before
+
+
+def test_the_status_of_an_unchanged_round_loads_no_numpy(release):
+    release.look()
+    command = [sys.executable, "-X", "importtime", "-m", "gate", "status"]
+    done = subprocess.run(command, cwd=release.folder, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "pydantic" in imported, "numpy" in imported) == (3, True, False)
 
 
 def test_an_export_as_json_is_one_document(release):

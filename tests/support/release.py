@@ -42,10 +42,13 @@ def read_rows(path):
 
 
 def write_rows(path, rows):
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    """All at once, since a waiting run may read the sheet at any moment."""
+    draft = path.with_name(".draft")
+    with draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
+    draft.replace(path)
 
 
 @dataclass
