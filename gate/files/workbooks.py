@@ -13,6 +13,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from gate.errors import InputError
 from gate.files.archives import open_archive
+from gate.files.cells import as_typed
 from gate.files.headers import ROWS_SEARCHED, Header, find_header
 
 
@@ -75,10 +76,6 @@ def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
 def _shown(value: object) -> str:
     if isinstance(value, str):
         return unescape(value)
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return "" if value is None else str(value)
+    return as_typed(value)

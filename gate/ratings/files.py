@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from gate.errors import InputError
+from gate.files.cells import as_typed
 from gate.files.streams import is_archive
 from gate.files.tables import read_table
 from gate.files.text import open_text
 from gate.ratings.columns import ROLES, TOTALS, Layout, find_layout
 from gate.ratings.label_studio import is_task, task_rows
 from gate.ratings.source import Batch, Row, Source, in_batches, in_chunks
-from gate.ratings.values import GAP_OR_ANSWER, GAPS, as_typed, meaning, plain, tidy
+from gate.ratings.values import GAP_OR_ANSWER, GAPS, meaning, plain, tidy
 
 Rows = Iterator[tuple[int, list[str]]]
 Records = Iterator[tuple[int | str, dict[str, Any]]]

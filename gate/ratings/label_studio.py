@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gate.errors import InputError
+from gate.files.cells import as_typed
 from gate.ratings.source import Row, Source
-from gate.ratings.values import as_typed
 from gate.report.escape import one_line
 
 _ONE_ANSWER = ("rating", "number", "selected")

@@ -37,12 +37,3 @@ def meaning(typed: str) -> float | str:
     text = word.replace("−", "-")
     number = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
     return number + 0.0 if abs(number) < _LARGEST else word
-
-
-def as_typed(value: object) -> str:
-    """A JSON value as it would stand in a CSV cell."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from gate.model.items import Turn
-from gate.outputs import item_key
+from gate.outputs.keys import digests, encoded
 from tests.outputs.helpers import items_of, read, write
 
 CHAT = [{"role": "user", "content": "Hi"}]
@@ -35,7 +35,7 @@ def test_keys_are_pinned_since_stored_ratings_hang_on_them(tmp_path, row, option
 
 def test_an_item_made_in_code_has_the_same_key(tmp_path):
     (item,) = items_of(tmp_path, [{"input": CHAT, "output": "a"}])
-    assert item.key == item_key((Turn("user", "Hi"),), "a")
+    assert item.key == digests(encoded([((Turn("user", "Hi"),), "a", None, ())])).hex()
 
 
 def test_only_what_raters_see_counts(tmp_path):

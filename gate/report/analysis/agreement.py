@@ -137,7 +137,7 @@ def _sections(found: Agreement, in_full: bool) -> list[list[str]]:
 
 def _headline(found: Agreement) -> list[str]:
     table, alpha, raw = found.table, found.statistics[found.lead], found.statistics["percent"]
-    verdict = "cannot be measured" if alpha is None else f"is {band(alpha)}, by convention"
+    finding = "cannot be measured" if alpha is None else f"is {band(alpha)}, by convention"
     shared = "" if found.overlap == len(table.items) else f", {found.overlap:,} of them shared"
     said = [f"{counted(len(table.raters), 'rater')}, {counted(len(table.items), 'item')}{shared}."]
     if alpha is not None:
@@ -151,7 +151,7 @@ def _headline(found: Agreement) -> list[str]:
     if table.kind == Kind.UNORDERED and len(table.values) > 2 and not table.is_declared:
         said.append("If these answers have an order, give it with --scale, lowest first.")
     lines = [line for text in said for line in wrap(text, WIDTH - 2)]
-    return [f"{one_line(table.question)}: agreement {verdict}", *(f"  {line}" for line in lines)]
+    return [f"{one_line(table.question)}: agreement {finding}", *(f"  {line}" for line in lines)]
 
 
 def _statistics(found: Agreement) -> list[str]:

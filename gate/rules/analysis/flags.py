@@ -9,7 +9,8 @@ from statistics import fmean
 from gate.model import Rating, Round
 
 SIGNIFICANCE = 0.01
-_DRIFT_Z = 2.576
+SIGNIFICANT_Z = 2.576
+"""The same level, in standard errors either way."""
 _LEAST_FOR_DRIFT = 20
 
 
@@ -54,7 +55,7 @@ def _drift(ratings: Sequence[Rating]) -> Iterator[tuple[str, str]]:
     half, mean = len(votes) // 2, fmean(votes)
     early, late = fmean(votes[:half]), fmean(votes[-half:])
     error = math.sqrt(2 * fmean((vote - mean) ** 2 for vote in votes) / half)
-    if abs(early - late) > _DRIFT_Z * error:
+    if abs(early - late) > SIGNIFICANT_Z * error:
         yield "drift", f"favoured {early:.0%} of their first items and {late:.0%} of their last"
 
 

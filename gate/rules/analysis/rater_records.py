@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from statistics import fmean, median
 
 from gate.model import Outcome, Rating, Standing
+from gate.rules.analysis.flags import SIGNIFICANT_Z
 
-_LEANING_Z = 2.576
 _LEAST_FOR_LEANING = 20
 
 
@@ -142,6 +142,6 @@ def _add_peers(careers: _Careers, ratings: Sequence[Rating], outcome: Outcome) -
 def _leaning(gaps: Sequence[float]) -> str | None:
     """A paired test: with no leaning, each gap is as likely to have the other sign."""
     total = sum(gaps)
-    if len(gaps) < _LEAST_FOR_LEANING or abs(total) <= _LEANING_Z * math.hypot(*gaps):
+    if len(gaps) < _LEAST_FOR_LEANING or abs(total) <= SIGNIFICANT_Z * math.hypot(*gaps):
         return None
     return "lenient" if total > 0 else "strict"
