@@ -45,7 +45,7 @@ def workbook(**sheets):
         ('id, output\n7, "é, b"', 2),
         ('id,output,,\n7,"é, b",,\n', 2),
         ('id,output\nid,output\n7,"é, b",\n', 3),
-        (gzip.compress("id;output\n7;é, b".encode()), 2),
+        (gzip.compress("id;output\n7;é, b".encode(), mtime=0), 2),
         (workbook(Notes=[["Read me"]], Rows=[["Title"], [], ["ID", "output"], [7.0, "é, b"]]), 4),
     ],
 )

@@ -51,7 +51,8 @@ def test_a_missing_file_suggests_its_neighbour(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(b"\x81\x8d", "not text"), (gzip.compress(b"abc" * 99)[:-9], "cut short")]
+    ("data", "cause"),
+    [(b"\x81\x8d", "not text"), (gzip.compress(b"abc" * 99, mtime=0)[:-9], "cut short")],
 )
 def test_unreadable_files_name_the_cause(tmp_path, data, cause):
     (tmp_path / "f").write_bytes(data)

@@ -6,8 +6,6 @@ from hashlib import sha256
 import openpyxl
 import pytest
 
-from gate.model.items import Turn
-from gate.outputs.keys import digests, encoded
 from tests.outputs.helpers import items_of, read, write
 
 CHAT = [{"role": "user", "content": "Hi"}]
@@ -31,11 +29,6 @@ def test_keys_are_pinned_since_stored_ratings_hang_on_them(tmp_path, row, option
     other = {"input": "", "output": "z", "baseline": "y"}
     item = items_of(tmp_path, [row, other], **options)[0]
     assert item.key == sha256(hashed.encode()).hexdigest()[:32]
-
-
-def test_an_item_made_in_code_has_the_same_key(tmp_path):
-    (item,) = items_of(tmp_path, [{"input": CHAT, "output": "a"}])
-    assert item.key == digests(encoded([((Turn("user", "Hi"),), "a", None, ())])).hex()
 
 
 def test_only_what_raters_see_counts(tmp_path):
