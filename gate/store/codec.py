@@ -17,6 +17,10 @@ Value = TypeVar("Value")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
+class DamagedState(StateError):
+    pass
+
+
 def encode(kind: type[Value], value: Value, exclude: set[str] | None = None) -> bytes:
     body = _adapter(kind).dump_json(value, by_alias=True, exclude=exclude)
     return b'{"format":%d,"body":%s}' % (FORMAT, body)
@@ -35,5 +39,5 @@ def decode(kind: type[Value], data: bytes | None, place: str, **parts: object) -
             document["body"] | parts if parts else document["body"]
         )
     except (ValueError, KeyError, TypeError):
-        raise StateError(f"{place}: is damaged; {way_out}") from None
+        raise DamagedState(f"{place}: is damaged; {way_out}") from None
     return value

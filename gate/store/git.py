@@ -82,6 +82,9 @@ class GitVault:
             self._opened[blob] = self._open(name, blob)
         return self._opened[blob]
 
+    def names(self, folder: str) -> list[str]:
+        return [name for name in self._manifest if name.startswith(folder)]
+
     def write(self, name: str, data: bytes) -> None:
         self._written[name] = data
 

@@ -44,5 +44,8 @@ class FolderVault:
         except FileNotFoundError:
             return None
 
+    def names(self, folder: str) -> list[str]:
+        return [f"{folder}{path.name}" for path in (self._folder / folder).glob("*.json")]
+
     def write(self, name: str, data: bytes) -> None:
         write_atomically(self._folder / name, data)

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
-from gate.errors import InputError
+from gate.errors import InputError, StateError
 from gate.model import Draw, Round, Summary
-from gate.store.codec import decode, encode
+from gate.store.codec import DamagedState, decode, encode
 from gate.store.vault import Blobs, Result, Vault
 
 INDEX = "index.json"
+_FOLDER = "rounds/"
 PILOTS = "pilots/"
 """Pilots have a shelf and an index of their own, where no search for a round can find one."""
 
@@ -29,6 +30,9 @@ class Rounds:
         """Oldest first."""
         name = self._shelf + INDEX
         data = self._blobs.read(name)
+        if data is None and (stored := self._blobs.names(self._shelf + _FOLDER)):
+            # The index is made before any round, so it is lost unless another run just made it.
+            data = self._blobs.read(name) or self._rebuilt_index(stored)
         return [] if data is None else list(_read_index(data, self._vault.describe(name)))
 
     def holds(self, id: str) -> bool:
@@ -49,6 +53,7 @@ class Rounds:
 
     def add(self, round: Round) -> None:
         """Also writes the draw, which `save` takes to be unchanged."""
+        self._write(INDEX, encode(list[Summary], self.history))
         self._blobs.write(self._shelf + _draw(round.id), encode(Draw, round.draw))
         self._draws[round.id] = round.draw
         self.save(round)
@@ -59,6 +64,11 @@ class Rounds:
         entries = {entry.id: entry for entry in self.history} | {round.id: round.summary()}
         self.history = list(entries.values())
         self._write(INDEX, encode(list[Summary], self.history))
+
+    def _rebuilt_index(self, stored: list[str]) -> bytes:
+        ids = {name.rpartition("/")[2].partition(".")[0] for name in stored}
+        entries = (self.load_once(id).summary() for id in ids)
+        return encode(list[Summary], sorted(entries, key=lambda entry: entry.opened_at))
 
     def _write(self, name: str, data: bytes) -> None:
         if self._blobs.read(self._shelf + name) != data:
@@ -122,12 +132,15 @@ class Store:
 @lru_cache(maxsize=2)
 def _read_index(data: bytes, place: str) -> list[Summary]:
     """A command consults the index several times, and it grows with every round."""
-    return decode(list[Summary], data, place)
+    try:
+        return decode(list[Summary], data, place)
+    except DamagedState:
+        raise StateError(f"{place}: is damaged; delete it, and it is made again") from None
 
 
 def _state(id: str) -> str:
-    return f"rounds/{id}.json"
+    return f"{_FOLDER}{id}.json"
 
 
 def _draw(id: str) -> str:
-    return f"rounds/{id}.draw.json"
+    return f"{_FOLDER}{id}.draw.json"

@@ -18,6 +18,9 @@ class MemoryVault(dict):
     def describe(self, name):
         return name
 
+    def names(self, folder):
+        return [name for name in self if name.startswith(folder)]
+
     def view(self, work):
         return work(self)
 

@@ -64,6 +64,22 @@ def test_a_truncated_state_file_is_an_error_and_never_a_fresh_round(release, nam
     assert not (release.folder / ".gate/bot/report.json").exists()
 
 
+def test_a_lost_index_forgets_no_verdict_and_no_rating(release):
+    release.configure(sample={"regression": "i0"}).write_outputs(outputs(bad=1)).finish()
+    (release.folder / ".gate/bot/index.json").unlink()
+    report = release.write_outputs([outputs(bad=1)[0], *outputs(version="!")[1:]]).look()
+    assert (report.verdict, report.earlier_rounds) == ("fail", {"fail": 1})
+
+
+def test_a_draft_left_by_a_killed_run_is_swept_away(release):
+    release.look()
+    draft = release.sheets()[0].with_name(".0123456789abcdef.tmp")
+    draft.touch()
+    os.utime(draft, (0, 0))
+    release.finish()
+    assert not draft.exists()
+
+
 def test_state_from_a_newer_gate_is_refused(release):
     release.finish()
     index = release.folder / ".gate/bot/index.json"
