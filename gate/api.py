@@ -36,4 +36,6 @@ def replay(
     if runs < 1:
         raise InputError(f"runs is {runs}; ask for at least 1")
     pace = Pace.BATCHES if batches else Pace.QUEUE
-    return simulation_of(Project.load(Path(config)), Path(ratings), pace).replay(runs)
+    return simulation_of(
+        Project.load(Path(config), needs_raters=False), Path(ratings), pace
+    ).replay(runs)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from gate.cli import commands
-from gate.errors import GateError
+from gate.errors import GateError, InputError
 from gate.report.escape import as_json, for_terminal
 
 INTERRUPTED = 130
@@ -34,7 +34,11 @@ class Commands(click.Group):
             sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit):
+        except click.ClickException as error:
+            if wants_json:
+                _exit(error.format_message(), error.exit_code, wants_json)
+            raise
+        except click.exceptions.Exit:
             raise
         except (KeyboardInterrupt, click.Abort):
             _exit("Stopped. Nothing is lost; run the command again.", INTERRUPTED, wants_json)
@@ -42,7 +46,10 @@ class Commands(click.Group):
             _exit(str(error), error.exit_code, wants_json)
         except OSError as error:
             _exit(f"{error}; fix that and run again", GateError.exit_code, wants_json)
-        except Exception:
+        except Exception as error:
+            if isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
+                message = "a file's name has letters that this locale lacks; set PYTHONUTF8=1"
+                _exit(message, InputError.exit_code, wants_json)
             # Python's own exit code, 1, would read as a fail by the raters.
             _exit(f"{traceback.format_exc()}This is a bug.", GateError.exit_code, wants_json)
 

@@ -10,6 +10,8 @@ from gate.errors import InputError
 
 MAX_VALUES = 200_000
 MAX_DEPTH = 50
+# Only libyaml takes the ? in {ask: Is it good?}.
+_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 _NUMBER_SIGN = re.compile(r" #\d")
 
 Path = tuple[str | int, ...]
@@ -17,19 +19,18 @@ Path = tuple[str | int, ...]
 
 class Document:
     def __init__(self, text: str, source: str) -> None:
-        self._text, self.source = text, source
+        self._text, self.source = text.split("\n"), source
         self.lines: dict[Path, int] = {}
         self.faults: list[tuple[int, str]] = []
         self._values = 0
         try:
-            root = yaml.compose(text, yaml.SafeLoader)
+            self._require_shallow(text)
+            root = yaml.compose(text, _LOADER)
         except yaml.MarkedYAMLError as error:
             raise InputError(self._syntax_message(error)) from None
         except yaml.reader.ReaderError as error:
-            line = text.count("\n", 0, error.position) + 1
+            line = text.encode().count(b"\n", 0, error.position) + 1
             raise InputError(f"{source}:{line}: has a control character; remove it") from None
-        except RecursionError:
-            raise self._too_deep() from None
         self.value = self._plain(root, ()) if root else None
 
     def line_of(self, path: Path) -> int:
@@ -37,6 +38,15 @@ class Document:
         while path and path not in self.lines:
             path = path[:-1]
         return self.lines.get(path, 1)
+
+    def _require_shallow(self, text: str) -> None:
+        """Composing recurses in C, where too deep a document would crash the process."""
+        depth = 0
+        for event in yaml.parse(text, _LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise self._too_deep()
 
     def _plain(self, node: yaml.Node, path: Path) -> Any:
         self._values += 1
@@ -81,10 +91,13 @@ class Document:
         return inherited | own
 
     def _note_cut_sentence(self, node: yaml.Node) -> None:
+        end = node.end_mark
         is_sentence = isinstance(node, yaml.ScalarNode) and not node.style and " " in node.value
-        if is_sentence and _NUMBER_SIGN.match(self._text, node.end_mark.index):
+        if is_sentence and _NUMBER_SIGN.match(
+            "".join(self._text[end.line : end.line + 1]), end.column
+        ):
             message = "has a # that YAML reads as a comment; put the whole text in quotes"
-            self.faults.append((node.end_mark.line + 1, message))
+            self.faults.append((end.line + 1, message))
 
     def _too_deep(self) -> InputError:
         return InputError(f"{self.source}: nests more than {MAX_DEPTH} levels deep; flatten it")

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from gate.config.values import Section, Word, Words, fault
 
@@ -27,6 +27,15 @@ class Fields(Section):
     """Labels that `sample` can select by."""
     error: Word = "error"
     """Why a row has no output. Such an item fails without a rating."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_the_nulls(cls, value: Any) -> Any:
+        """A file need not have these fields, so null and the default come to the same."""
+        if not isinstance(value, dict):
+            return value
+        optional = ("baseline", "tags", "error")
+        return {role: name for role, name in value.items() if name or role not in optional}
 
 
 class Baseline(Section):
@@ -71,6 +80,11 @@ class Outputs(Section):
     @classmethod
     def _from_path(cls, value: Any) -> Any:
         return {"path": value} if isinstance(value, str) else value
+
+    @field_validator("format", mode="before")
+    @classmethod
+    def _respelled(cls, name: Any) -> Any:
+        return name.strip().lower().replace("-", "_") if isinstance(name, str) else name
 
     @model_validator(mode="after")
     def _keeps_raters_blind(self) -> Self:

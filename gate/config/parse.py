@@ -22,10 +22,13 @@ _WANTED = {
 }
 
 
-def parse_config(text: str, source: str = "gate.yml") -> Config:
+def parse_config(text: str, source: str = "gate.yml", needs_raters: bool = True) -> Config:
+    """Without `needs_raters`, stand-ins take the place of the raters' names."""
     document = Document(text, source)
     if not isinstance(document.value, dict):
         raise InputError(f"{source}:1: holds no settings; run `gate init` for a starter config")
+    if not needs_raters and isinstance(raters := document.value.setdefault("raters", {}), dict):
+        raters["names"] = [f"stand-in@{number}" for number in range(100)]
     faults = document.faults
     try:
         config = Config.model_validate(document.value)

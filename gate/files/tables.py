@@ -26,12 +26,17 @@ class Table:
     """Each row's number as a spreadsheet shows it, and one cell for each column."""
 
 
-def read_table(path: Path, known: Collection[str], *, cut_long_rows: bool = False) -> Table:
-    """A CSV row with more cells than the header is an error, unless `cut_long_rows` is set."""
+def read_table(
+    path: Path, known: Collection[str], *, cut_long_rows: bool = False, pad: bool = True
+) -> Table:
+    """A CSV row with more cells than the header is an error, unless `cut_long_rows` is set.
+
+    One with fewer gets empty cells, unless `pad` is off.
+    """
     if is_archive(path):
         from gate.files.workbooks import workbook_rows
 
-        rows, cut_long_rows = workbook_rows(path, known), True
+        rows, cut_long_rows, pad = workbook_rows(path, known), True, True
     else:
         rows = _delimited_rows(path, known)
     header = cast(Header, next(rows))
@@ -39,11 +44,16 @@ def read_table(path: Path, known: Collection[str], *, cut_long_rows: bool = Fals
     if not columns:
         raise InputError(f"{path}: is empty; it needs a row of column names, then the rows")
     body = cast(Iterator[list[str]], rows)
-    return Table(columns, _fitted(body, header, len(columns), path, cut_long_rows))
+    return Table(columns, _fitted(body, header, len(columns), path, cut_long_rows, pad))
 
 
 def _fitted(
-    rows: Iterator[list[str]], header: Header, width: int, path: Path, cut_long_rows: bool
+    rows: Iterator[list[str]],
+    header: Header,
+    width: int,
+    path: Path,
+    cut_long_rows: bool,
+    pad: bool,
 ) -> Iterator[tuple[int, list[str]]]:
     number = header.index + 1
     names = header.cells[:width]
@@ -55,7 +65,7 @@ def _fitted(
                         f"{path}:{number}: has {len(cells)} cells under {width} columns; "
                         "put double quotes around text that holds the separator"
                     )
-                cells = cells[:width] + [""] * (width - len(cells))
+                cells = cells[:width] + [""] * (width - len(cells) if pad or not cells else 0)
             if (cells[0].strip() or "".join(cells).strip()) and cells != names:
                 yield number, cells
     except csv.Error as error:

@@ -14,6 +14,7 @@ from gate.outputs.display import scalar
 from gate.outputs.json_text import embedded
 from gate.report.escape import one_line
 
+_LONGEST_HEADER = 10_000
 _ID_COLUMNS = ("id", "item_id", "ids")
 _MAX_HINTS = 2000
 
@@ -86,14 +87,16 @@ def _entries(path: Path) -> list[tuple[int, str]]:
         return [(1, scalar(name)) for name in listed]
     lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1)]
     lines = [(n, line) for n, line in lines if line and not line.startswith(("# ", "##"))]
+    if lines and lines[0][1].startswith(("{", "[")) and '"' in lines[0][1]:
+        raise InputError(f"{path}:{lines[0][0]}: is not a whole JSON list; put one id on each line")
     if any(
         folded(cell) in _ID_COLUMNS
         for delimiter in ",;\t"
         for _, line in lines[:5]
-        for cell in next(csv.reader([line], delimiter=delimiter))
+        for cell in next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter))
     ):
         return _id_column(path)
-    return [(n, _unquoted(line)) for n, line in lines if line != "#"]
+    return [(n, _unquoted(line.removeprefix("- "))) for n, line in lines if line != "#"]
 
 
 def _unquoted(line: str) -> str:

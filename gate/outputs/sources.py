@@ -132,7 +132,7 @@ class TableRows:
     known: Collection[str]
 
     def batches(self, marks: Sequence[Mark] | None = None) -> Iterator[Batch]:
-        table = read_table(self.path, self.known)
+        table = read_table(self.path, self.known, pad=False)
         is_workbook = is_archive(self.path)
         left, done = set(marks or ()), 0
         for index in count():
@@ -143,7 +143,9 @@ class TableRows:
             mark = (index, 0)
             if marks is None or mark in left:
                 left.discard(mark)
-                records = [dict(zip(table.columns, cells, strict=True)) for _, cells in rows]
+                records = [dict(zip(table.columns, cells, strict=False)) for _, cells in rows]
+                if _is_totals(rows[-1][1]):
+                    raise InputError(f"{self.path}:{rows[-1][0]}: is a row of totals; remove it")
                 done += sum(map(len, rows[0][1])) * len(rows)
                 numbers = [number for number, _ in rows]
                 yield Batch(f"{self.path}:", mark, numbers, records, done, not is_workbook)
@@ -152,6 +154,11 @@ class TableRows:
         batches = list(self.batches())
         numbers = [number for batch in batches for number in batch.numbers]
         return Listed(f"{self.path}:", numbers, [r for batch in batches for r in batch.records])
+
+
+def _is_totals(cells: list[str]) -> bool:
+    has_words = any(map(str.isalpha, "".join(cells[1:])))
+    return cells[0].strip(" :").casefold() in ("total", "totals", "sum") and not has_words
 
 
 def _of_objects(batch: Batch) -> Batch:

@@ -1,6 +1,6 @@
 """The values that a question allows, as declared or as found in its ratings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from gate.errors import InputError, did_you_mean
@@ -9,6 +9,7 @@ from gate.report.escape import one_line
 from gate.stats.labels import Kind
 
 EVERY_QUESTION = ""
+_YES, _NO = ("yes", "true", "y"), ("no", "false", "n")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,21 @@ def parse_scales(options: Sequence[str]) -> dict[str, Scale]:
     return scales
 
 
+def _as_yes_and_no(
+    meanings: dict[str, str | float], gaps: Set[str], declared: Collection[str | float]
+) -> dict[str, str | float]:
+    """Where all answers are spellings of yes or no, each side takes one: the scale's, if any."""
+    words = {value for value in (*meanings.values(), *declared) if value not in gaps}
+    if not all(word in _YES or word in _NO for word in words):
+        return meanings
+    merged: dict[str, str] = {}
+    for side in _YES, _NO:
+        on_scale = [word for word in side if word in declared]
+        if len(on_scale) < 2 and (names := on_scale or [word for word in side if word in words]):
+            merged |= dict.fromkeys(side, names[0])
+    return {typed: merged.get(str(value), value) for typed, value in meanings.items()}
+
+
 def code_values(
     counts: Mapping[str, int],
     declared: Scale | None,
@@ -62,6 +78,7 @@ def code_values(
     codes = declared.codes() if declared else {}
     gaps = {""} if has_fixed_answers else GAPS | {GAP_OR_ANSWER}
     meanings = {typed: meaning(typed) for typed in counts}
+    meanings = _as_yes_and_no(meanings, gaps, codes)
     given = {typed: it for typed, it in meanings.items() if it in codes or it not in gaps}
     if declared:
         for typed, value in given.items():
@@ -89,7 +106,8 @@ def code_values(
                 f"{place_of(typed)}: {tidy(typed)} could be an answer or a missing rating; "
                 "list the answers with --scale, and any other none counts as missing"
             )
-    spellings = {given[typed]: typed for typed in sorted(given, key=lambda t: (counts[t], t))}
+    ranked = sorted(given, key=lambda typed: (meaning(typed) == given[typed], counts[typed], typed))
+    spellings = {given[typed]: typed for typed in ranked}
     scale = scale_of([spellings[value] for value in sorted(spellings)], is_ordered=not words)
     codes = scale.codes()
     return scale, {typed: codes[value] for typed, value in given.items()}

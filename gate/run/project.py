@@ -34,12 +34,14 @@ class Project:
     _store: Store | None = None
 
     @classmethod
-    def load(cls, path: Path, environment: Mapping[str, str] = os.environ) -> Self:
+    def load(
+        cls, path: Path, environment: Mapping[str, str] = os.environ, needs_raters: bool = True
+    ) -> Self:
         if not path.is_file():
             raise InputError(f"{path}: no such config; run `gate init`, or name one with --config")
         if path.stat().st_size > MAX_CONFIG_BYTES:
             raise InputError(f"{path}: is over {MAX_CONFIG_BYTES:,} bytes; is it the right file?")
-        config = parse_config(read_text(path), str(path))
+        config = parse_config(read_text(path), str(path), needs_raters)
         return cls(config, path, environment, detect_origin(environment, path.parent))
 
     @property

@@ -1,7 +1,7 @@
 """A config's policy, set up to run on recorded ratings."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from gate.ratings import UNNAMED_QUESTION, read_long
 from gate.ratings.values import plain
 from gate.rules.identity import chance, digest
 from gate.rules.plan.rated_items import Rated
-from gate.rules.rounds import require_a_chance
+from gate.rules.rounds import LEAST_OUTPUTS, require_a_chance
 from gate.rules.sampling import Shuffle, draw
 from gate.rules.settling import bounds
 from gate.rules.simulation import Answer, Simulation
@@ -63,9 +63,13 @@ def rated_in_file(project: Project, ratings: Path) -> list[Rated]:
     return rated
 
 
-def simulation_of(project: Project, ratings: Path, pace: Pace) -> Simulation:
+def simulation_of(
+    project: Project, ratings: Path, pace: Pace, tell: Callable[[str], object] = lambda line: None
+) -> Simulation:
     recorded = _read(ratings, project.config.rubric)
     pool = _pool(project, ratings, recorded)
+    if left_out := len(recorded.keys() - {item.id for item in pool.fetch(range(len(pool)))}):
+        tell(f"Left out: {left_out:,} of the {len(recorded):,} rated items, not in {pool.source}.")
     recording = Recording(
         {item.key: recorded.get(item.id, {}) for item in pool.fetch(range(len(pool)))}
     )
@@ -115,7 +119,7 @@ def _read(path: Path, rubric: Rubric) -> dict[str, dict[str, Answer]]:
 
 
 def _pool(project: Project, ratings: Path, recorded: dict[str, dict[str, Answer]]) -> Pool:
-    """The rated items: those among the config's outputs, or all of them if it has none of them."""
+    """The rated items: those among the config's outputs, or all of them if it has too few."""
     config = project.config
     needs_outputs = config.outputs.fields.judge or any(
         selection != Selection()
@@ -125,7 +129,8 @@ def _pool(project: Project, ratings: Path, recorded: dict[str, dict[str, Answer]
         whole = load_pool(config, project.folder)
         items = whole.fetch(range(len(whole)))
         fixed = {*whole.regression, *whole.edge_cases}
-        if any(item.id in recorded for item in items):
+        shared = sum(item.id in recorded for item in items)
+        if shared >= min(config.sample.min_outputs or LEAST_OUTPUTS, len(recorded)):
             rows = [row for row, item in enumerate(items) if item.id in recorded or row in fixed]
             index = {row: number for number, row in enumerate(rows)}
             return replace(
@@ -136,8 +141,8 @@ def _pool(project: Project, ratings: Path, recorded: dict[str, dict[str, Answer]
             )
         if needs_outputs:
             raise InputError(
-                f"{ratings}: rates none of the ids in {whole.source}, which the config's judge or "
-                "fixed slices need; use the outputs that were rated"
+                f"{ratings}: rates too few of the ids in {whole.source}, which the config's "
+                "judge or fixed slices need; use the outputs that were rated"
             )
     return pool_by_id([Item(id, "", "", "") for id in recorded], str(ratings))
 

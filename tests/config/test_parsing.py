@@ -54,6 +54,11 @@ def test_a_choice_may_have_yes_and_no_among_its_options():
     assert parse(question=text).rubric.questions[0].passing_answers == {"yes", "n/a"}
 
 
+def test_a_question_mark_needs_no_quotes():
+    question = parse(question="{id: ok, ask: Is it good?, pass: yes}").rubric.questions[0]
+    assert question.ask == "Is it good?"
+
+
 def test_a_percentage_is_a_share():
     assert parse("thresholds: {min_pass_rate: 85%}").floor == 0.85
 
@@ -139,7 +144,8 @@ def test_a_secret_in_place_of_its_variable_is_refused_and_not_repeated():
 def test_alias_expansion_and_nesting_have_limits():
     layers = "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
     assert "aliases are expanded" in message(f"a0: &a0 [x]\n{layers}")
-    assert "levels deep" in message("a: " + "[" * 5000 + "]" * 5000)
+    assert "levels deep" in message("a: " + "[" * 100 + "]" * 100)
+    assert "nest" in message("a: " + "[" * 500_000 + "]" * 500_000)
     assert "levels deep" in message("a: &a [*a]")
 
 

@@ -114,6 +114,18 @@ def test_replay_gives_shares_and_means_and_touches_no_state(release, bad, verdic
     assert files(release.folder) == before
 
 
+def test_replay_takes_its_raters_from_the_file_and_says_what_it_leaves_out(release):
+    ratings = record(release, outputs(300, bad=250))
+    result = release.configure(raters={"names": ["me"]}).gate("replay", ratings, "--runs", 1)
+    assert (result.code, "100 of the 300 rated items" in result.stderr) == (0, True)
+    release.write_outputs(outputs(300)[-1:])
+    assert release.gate("replay", ratings, "--runs", 5, "--json").json["fail"] == 1
+
+
+def test_a_usage_error_under_json_is_a_json_document(release):
+    assert "--wait" in release.gate("run", "--json", "--wait", "soon").json["error"]
+
+
 def test_replay_seats_each_items_own_raters_and_needs_no_outputs(release):
     (release.folder / "outputs.jsonl").unlink()
     ratings = record(release, outputs(), lambda number: (f"a{number}", f"b{number % 7}"))

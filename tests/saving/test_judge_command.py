@@ -103,4 +103,4 @@ def test_each_dead_end_names_its_way_out(release):
     release.finish()
     assert "had no judge" in says()
     release.configure(outputs=JUDGED).write_outputs(judged())
-    assert "rates none of the ids" in says("--ratings", write_ratings(release, {"x": ["no"]}))
+    assert "rates too few of the ids" in says("--ratings", write_ratings(release, {"x": ["no"]}))

@@ -34,7 +34,7 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 
 
 @click.command("check")
-@click.argument("outputs", required=False)
+@click.argument("outputs", nargs=-1, metavar="[OUTPUTS]")
 @config_option
 @click.option(
     "--field",
@@ -53,7 +53,7 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 )
 @json_option
 def command(
-    outputs: str | None,
+    outputs: tuple[str, ...],
     config_path: Path,
     fields: dict[str, str],
     where: dict[str, str],
@@ -64,8 +64,10 @@ def command(
     With OUTPUTS, a file or a quoted pattern, check that alone: no config is read.
     Nothing is changed.
     """
+    if len(outputs) > 1:
+        raise InputError("OUTPUTS is several files; write them as one pattern, in quotes")
     if outputs:
-        found = _check_file(outputs, fields, where)
+        found = _check_file(outputs[0], fields, where)
     elif fields or where:
         raise InputError("--field and --where need OUTPUTS; in a config they go under outputs")
     else:

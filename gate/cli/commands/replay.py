@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from gate.cli.options import config_option, json_option
-from gate.cli.printing import print_json, print_text
+from gate.cli.printing import print_json, print_text, say
 from gate.model import Pace, Verdict
 from gate.run.project import Project
 from gate.run.recordings import simulation_of
@@ -21,7 +21,7 @@ def command(ratings: Path, runs: int, batches: bool, config_path: Path, wants_js
     RATINGS has the columns item_id, rater, question and value. No state is touched.
     """
     pace = Pace.BATCHES if batches else Pace.QUEUE
-    simulation = simulation_of(Project.load(config_path), ratings, pace)
+    simulation = simulation_of(Project.load(config_path, needs_raters=False), ratings, pace, say)
     replay = simulation.replay(runs)
     verdicts = (Verdict.PASS, Verdict.FAIL, Verdict.INCONCLUSIVE)
     shares = {verdict.value: replay.share(verdict) for verdict in verdicts}

@@ -8,6 +8,8 @@ from gate.stats.labels import Floats, Ints, Labels
 MAX_VALUES = 50
 _MAX_STEPS = 100
 _SETTLED = 1e-5
+_TIED = 1e-3
+"""The fit stops short of its limit, so a smaller lead means nothing."""
 _PRIOR_RATINGS = 2
 _NEVER_SEEN = 1e-3
 
@@ -29,7 +31,9 @@ def dawid_skene(labels: Labels) -> Consensus:
         belief /= belief.sum(axis=0)
         if np.abs(belief - earlier).mean() < _SETTLED:
             break
-    return best_supported(np.arange(items).repeat(width), np.tile(used, items), belief.T.ravel())
+    return best_supported(
+        np.arange(items).repeat(width), np.tile(used, items), belief.T.ravel(), _TIED
+    )
 
 
 def _confusions(belief: Floats, item: Ints, answer: Ints, raters: int) -> Floats:

@@ -23,9 +23,9 @@ def majority(labels: Labels) -> Consensus:
     return best_supported(*labels.cells)
 
 
-def best_supported(item: Ints, value: Ints, support: Floats) -> Consensus:
+def best_supported(item: Ints, value: Ints, support: Floats, margin: float = ROUNDING) -> Consensus:
     share = support / np.bincount(item, support)[item]
     best = np.zeros(int(item.max()) + 1)
     np.maximum.at(best, item, share)
-    leads = share >= best[item] - ROUNDING
+    leads = share >= best[item] - margin
     return Consensus(item[leads], value[leads], best)
