@@ -1,12 +1,11 @@
 """Who rates what, and the thresholds that their ratings must reach."""
 
-import re
 from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gate.config.values import Duration, Section, Share, Word, Words, fault, repeated
+from gate.config.values import Duration, Section, Share, Word, Words, fault, is_name, repeated
 
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(gt=0)]
@@ -54,7 +53,7 @@ class Raters(Section):
     @model_validator(mode="after")
     def _are_enough(self) -> Self:
         for name in self.names:
-            if not re.fullmatch(r"\w[\w .@+'-]{0,99}", name):
+            if not is_name(name, " .@+'-", 100):
                 raise fault(f"has {name!r}; use letters, digits and . @ + - _", "names")
         if twice := repeated(self.names):
             raise fault(f"has {twice} twice; one person counts once", "names")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from gate.config.values import Blank, Section, Word, Words, fault, repeated
+from gate.config.values import Blank, Section, Word, Words, fault, is_name, repeated
 
 SKIP = "skip"
 SIDES = ("A", "B", "tie")
@@ -125,7 +125,7 @@ class Question(Section):
     def _answers_are_usable(self) -> Self:
         key = "options" if self.options else "levels"
         given = self.levels or self.options
-        if self.id.casefold() in RESERVED_COLUMNS or not re.fullmatch(r"\w[\w .-]*", self.id):
+        if self.id.casefold() in RESERVED_COLUMNS or not is_name(self.id, " .-", 100):
             raise fault(f"cannot be {self.id}; choose a plain word such as helpful", "id")
         if self.levels and self.options:
             raise fault("has both levels and options; keep one")

@@ -1,6 +1,5 @@
 """The whole config."""
 
-import re
 from datetime import timedelta
 from typing import Self
 
@@ -11,7 +10,7 @@ from gate.config.outputs import Outputs
 from gate.config.policy import Cost, MeanScores, Quality, Raters, Sample, Thresholds
 from gate.config.rubric import Rubric
 from gate.config.state import State
-from gate.config.values import Duration, EnvironmentVariable, Section, Word, Words, fault
+from gate.config.values import Duration, EnvironmentVariable, Section, Word, Words, fault, is_name
 
 
 class Notify(Section):
@@ -63,7 +62,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _sections_fit_together(self) -> Self:
-        if not re.fullmatch(r"\w[\w .-]{0,59}", self.name):
+        if not is_name(self.name, " .-", 60):
             raise fault("must be up to 60 letters, digits, spaces and . - _", "name")
         raters = self.raters
         is_never_shared = len(raters.names) == 1 or (raters.per_item == 1 and not raters.overlap)

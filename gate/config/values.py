@@ -1,6 +1,7 @@
 """The kinds of value that a config holds, and how a person may type each."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
@@ -53,6 +54,13 @@ def fault(message: str, *at: str | int) -> PydanticCustomError:
 def repeated(words: Iterable[str]) -> str | None:
     counts = Counter(word.casefold() for word in words)
     return next((word for word, count in counts.items() if count > 1), None)
+
+
+def is_name(text: str, punctuation: str, longest: int) -> bool:
+    """Words in any script, with some punctuation after the first letter."""
+    is_wordlike = [unicodedata.category(char)[0] in "LMN" or char == "_" for char in text]
+    rest = (char for char, fits in zip(text, is_wordlike, strict=True) if not fits)
+    return len(text) <= longest and is_wordlike[0] and all(char in punctuation for char in rest)
 
 
 def parse_duration(text: str) -> timedelta:

@@ -55,6 +55,11 @@ def test_a_very_good_release_passes_on_its_first_batch(filled):
     assert (filled.look().verdict, len(filled.sheets())) == ("pass", 3)
 
 
+def test_names_may_be_in_any_script(release):
+    release.configure(name="Zoe\u0308", raters={"names": ["प्रिया", "José O'Neil"]})
+    assert release.finish().verdict == "pass"
+
+
 def test_an_issued_sheet_is_never_rewritten(release):
     release.write_outputs(outputs(bad=16)).look()
     release.fill()
