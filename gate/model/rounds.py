@@ -36,7 +36,7 @@ class Origin:
 class Action:
     """A person's recorded step."""
 
-    kind: Literal["extend", "rerate", "override", "retry", "accept"]
+    kind: Literal["extend", "rerate", "override", "retry"]
     by: str
     at: datetime
     reason: str = ""

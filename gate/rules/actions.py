@@ -14,7 +14,7 @@ def apply(round: Round, action: Action, more_items: int | None = None) -> None:
         return
     if not action.by.strip():
         raise InputError(f"{action.kind} needs the name of the person who does it; add --by NAME")
-    if action.kind != "accept" and round.verdict.lets_through:
+    if round.verdict.lets_through:
         raise InputError(f"round {round.id} already lets the release through; nothing to do")
     if action.kind == "extend":
         _extend(round, action, more_items)

@@ -1,6 +1,7 @@
 """The agreement rule."""
 
 import math
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -22,13 +23,13 @@ def agreement_rule(tally: Tally, random_items: int, may_ask: bool) -> tuple[Chec
     """The check, and how many random items it needs."""
     round = tally.round
     if not may_ask or round.config.thresholds.min_agreement is None:
-        return _Sample(tally, random_items).check(), random_items
+        return _Sample(tally, random_items).check, random_items
     count = min(max(random_items, round.agreement_from), round.max_items)
     sample = _Sample(tally, count)
     if not sample.is_waiting() and sample.is_narrow_miss():
         count = min(count + max(LEAST_EXTRA_BATCH, count // 2), round.max_items)
         sample = _Sample(tally, count)
-    return waiting_check(tally) if sample.is_waiting() else sample.check(), count
+    return waiting_check(tally) if sample.is_waiting() else sample.check, count
 
 
 def waiting_check(tally: Tally) -> Check:
@@ -54,6 +55,7 @@ class _Sample:
     def is_waiting(self) -> bool:
         return not self.tally.is_expired and any(result.waiting for result in self.results)
 
+    @cached_property
     def check(self) -> Check:
         value = self._measure(self.metric)
         if self.least is None or not any(result.first for result in self.results):
@@ -70,7 +72,7 @@ class _Sample:
         return Check("agreement", status, cause, value, self.least, len(self.shared), figures)
 
     def is_narrow_miss(self) -> bool:
-        check = self.check()
+        check = self.check
         if check.status != Status.INCONCLUSIVE:
             return False
         if check.value is not None and self.least is not None:

@@ -29,8 +29,11 @@ class Identified:
     shuffle: Shuffle
     gold: list[Item]
     watched: str
-    outputs_digest: str
     identity: str
+
+    @property
+    def outputs_digest(self) -> str:
+        return self.shuffle.content
 
 
 def read_release(project: Project, progress: Progress | None = None) -> Identified:
@@ -39,9 +42,7 @@ def read_release(project: Project, progress: Progress | None = None) -> Identifi
     require_enough_outputs(config, pool.source, len(pool))
     shuffle, gold = Shuffle(pool), load_gold(config, project.folder)
     content = _watched_content(project, pool, watched) if watched else shuffle.seed
-    return Identified(
-        shuffle, gold, watched, shuffle.content, round_identity(config, content, gold)
-    )
+    return Identified(shuffle, gold, watched, round_identity(config, content, gold))
 
 
 def round_of(project: Project, release: Identified) -> Opened | None:

@@ -56,7 +56,7 @@ def open_round(project: Project, progress: Progress | None = None, reason: str =
     if found is None:
         return _open(project, release, reason)
     if found.round.outputs_digest == release.outputs_digest:
-        restore_text(project, found.round.id, lambda: _draw_release(project, release))
+        restore_text(project, found.round, lambda: _draw_release(project, release))
     return _resume(project, found)
 
 

@@ -38,9 +38,8 @@ def prune(project: Project, older_than: timedelta) -> list[str]:
     return ids
 
 
-def restore_text(project: Project, round_id: str, draw_again: Callable[[], Draw]) -> None:
+def restore_text(project: Project, stored: Round, draw_again: Callable[[], Draw]) -> None:
     """Gives a pruned round its text back, if raters may yet need it and the outputs hold it."""
-    stored = project.store().find(round_id)
     if not stored.is_pruned or stored.verdict.lets_through:
         return
     drawn = draw_again()
@@ -48,7 +47,7 @@ def restore_text(project: Project, round_id: str, draw_again: Callable[[], Draw]
         return
 
     def work(rounds: Rounds) -> None:
-        round = rounds.load(round_id)
+        round = rounds.load(stored.id)
         round.draw, round.is_pruned = drawn, False
         rounds.add(round)
 

@@ -68,11 +68,10 @@ def simulation_of(
 ) -> Simulation:
     recorded = _read(ratings, project.config.rubric)
     pool = _pool(project, ratings, recorded)
-    if left_out := len(recorded.keys() - {item.id for item in pool.fetch(range(len(pool)))}):
+    items = pool.fetch(range(len(pool)))
+    if left_out := len(recorded.keys() - {item.id for item in items}):
         tell(f"Left out: {left_out:,} of the {len(recorded):,} rated items, not in {pool.source}.")
-    recording = Recording(
-        {item.key: recorded.get(item.id, {}) for item in pool.fetch(range(len(pool)))}
-    )
+    recording = Recording({item.key: recorded.get(item.id, {}) for item in items})
     names, raters = recording.panel(), project.config.raters
     if len(names) < raters.per_item:
         raise InputError(

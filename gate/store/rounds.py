@@ -53,7 +53,8 @@ class Rounds:
 
     def add(self, round: Round) -> None:
         """Also writes the draw, which `save` takes to be unchanged."""
-        self._write(INDEX, encode(list[Summary], self.history))
+        if not self.history:
+            self._write(INDEX, encode(list[Summary], []))
         self._blobs.write(self._shelf + _draw(round.id), encode(Draw, round.draw))
         self._draws[round.id] = round.draw
         self.save(round)

@@ -130,7 +130,8 @@ def _require_awaited(subject: Subject) -> None:
 
 def _record(subject: Subject, comment: Comment, verb: str, rest: str) -> None:
     gate, (first, _, others) = subject.gate, rest.partition(" ")
-    project = gate.project_for(gate.project.store().find(subject.round))
+    round = gate.project.store().find(subject.round)
+    project = gate.project_for(round)
     by, now, source = comment.author, project.clock(), comment.html_url
     more_items = None
     if verb == "override":
@@ -140,7 +141,7 @@ def _record(subject: Subject, comment: Comment, verb: str, rest: str) -> None:
     elif verb == "rerate":
         if not rest:
             raise InputError("rerate needs the id of a regression item or an edge case")
-        ids = {item.id for item in project.store().find(subject.round).draw.items}
+        ids = {item.id for item in round.draw.items}
         item, reason = (rest, "") if rest.strip("`") in ids else (first, others)
         action = Action("rerate", by, now, one_line(reason, 500), item.strip("`"), source)
     else:

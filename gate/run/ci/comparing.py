@@ -44,7 +44,7 @@ def changes_since_last_pass(project: Project, round: Round) -> list[Change] | No
     if not passed:
         return None
     lineage = project.origin.lineage
-    last = max(passed, key=lambda e: (_was_asked_by(e, lineage), _is_release(e), e.opened_at))
+    last = max(passed, key=lambda e: (lineage in e.asked_by, _is_release(e), e.opened_at))
     before = project.store().find(last.id)
     dropped = dropped_items(_ids(before, Slice.REGRESSION), _ids(round, Slice.REGRESSION))
     return dropped + changes_between(before.config, project.config)
@@ -101,8 +101,4 @@ def _last_release(project: Project, round: Round) -> Round | None:
 
 
 def _is_release(entry: Summary) -> bool:
-    return any(origin.lineage.startswith(("branch/", "tag/")) for origin in entry.origins)
-
-
-def _was_asked_by(entry: Summary, lineage: str) -> bool:
-    return any(origin.lineage == lineage for origin in entry.origins)
+    return any(lineage.startswith(("branch/", "tag/")) for lineage in entry.asked_by)

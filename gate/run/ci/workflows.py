@@ -54,7 +54,8 @@ def set_up_github(path: Path, action: str, raters: list[str], allow_author: bool
     if not path.exists():
         write_starter(path, raters, github=True, allow_author=allow_author)
         result.written.append(path)
-    config = Project.load(path, {}).config
+    project = Project.load(path, {})
+    config = project.config
     context = status_context(config.name, is_pull=True)
     for template, target in targets.items():
         text = render(
@@ -68,7 +69,7 @@ def set_up_github(path: Path, action: str, raters: list[str], allow_author: bool
         )
         write_atomically(target, text.encode())
         result.written.append(target)
-    result.steps = _steps(Project.load(path, {}), action, context, path in result.written)
+    result.steps = _steps(project, action, context, path in result.written)
     return result
 
 
