@@ -59,6 +59,8 @@ def _fitted(
     names = header.cells[:width]
     try:
         for number, cells in enumerate(rows, header.index + 2):
+            # Written as "", the only cell of a row is empty text, and no blank line.
+            is_empty_text = width == 1 and cells == [""]
             if len(cells) != width:
                 if not cut_long_rows and "".join(cells[len(header.cells) :]).strip():
                     raise InputError(
@@ -66,7 +68,7 @@ def _fitted(
                         "put double quotes around text that holds the separator"
                     )
                 cells = cells[:width] + [""] * (width - len(cells) if pad or not cells else 0)
-            if (cells[0].strip() or "".join(cells).strip()) and cells != names:
+            if (cells[0].strip() or "".join(cells).strip() or is_empty_text) and cells != names:
                 yield number, cells
     except csv.Error as error:
         if "limit" in str(error):

@@ -134,11 +134,10 @@ class TableRows:
     def batches(self, marks: Sequence[Mark] | None = None) -> Iterator[Batch]:
         table = read_table(self.path, self.known, pad=False)
         is_workbook = is_archive(self.path)
+        body = self._without_gaps(table.rows) if len(table.columns) == 1 else table.rows
         left, done = set(marks or ()), 0
         for index in count():
-            if (marks is not None and not left) or not (
-                rows := list(islice(table.rows, BATCH_ROWS))
-            ):
+            if (marks is not None and not left) or not (rows := list(islice(body, BATCH_ROWS))):
                 return
             mark = (index, 0)
             if marks is None or mark in left:
@@ -154,6 +153,19 @@ class TableRows:
         batches = list(self.batches())
         numbers = [number for batch in batches for number in batch.numbers]
         return Listed(f"{self.path}:", numbers, [r for batch in batches for r in batch.records])
+
+    def _without_gaps(
+        self, rows: Iterator[tuple[int, list[str]]]
+    ) -> Iterator[tuple[int, list[str]]]:
+        above = None
+        for number, cells in rows:
+            if above and number > above + 1:
+                raise InputError(
+                    f"{self.path}:{above + 1}: has no item, but in a table of one column it could "
+                    "be an empty output; add an id column, or remove the row"
+                )
+            above = number
+            yield number, cells
 
 
 def _is_totals(cells: list[str]) -> bool:

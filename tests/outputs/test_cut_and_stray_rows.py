@@ -1,5 +1,8 @@
 import pytest
 
+from gate.errors import InputError
+from gate.outputs.sources import BATCH_ROWS
+from tests.outputs.helpers import read
 from tests.support.release import outputs
 
 
@@ -27,3 +30,15 @@ def test_a_row_may_leave_off_its_optional_cells_and_have_an_empty_output(release
 def test_other_forms_of_an_id_list(release, text, code):
     (release.folder / "ids.txt").write_text(text)
     assert release.configure(sample={"regression": {"file": "ids.txt"}}).gate("check").code == code
+
+
+def test_an_empty_output_in_a_table_of_one_column_is_an_item(tmp_path):
+    (tmp_path / "o.csv").write_text('output\na\n""\nb\n""\n\n')
+    assert [item.output for item in read(tmp_path, "o.csv")] == ["a", "", "b", ""]
+
+
+@pytest.mark.parametrize("above", [1, BATCH_ROWS])
+def test_a_blank_row_in_a_table_of_one_column_is_not_dropped(tmp_path, above):
+    (tmp_path / "o.csv").write_text("output\n" + "a\n" * above + "\nb\n")
+    with pytest.raises(InputError, match=rf"o\.csv:{above + 2}: .*could be an empty output"):
+        read(tmp_path, "o.csv")
