@@ -30,7 +30,8 @@ _API_KEYS = {
     "text", "id", "name", "function", "arguments", "input", "call_id", "tool_call_id", "index",
     "status", "summary", "thinking", "signature", "reasoning", "reasoning_content",
 }  # fmt: skip
-_ARGUMENTS = ("arguments", "input", "args", "inputParameters")
+_ARGUMENTS = ("arguments", "input", "args", "parameters", "inputParameters")
+_CALL_LABELS = {"name", "function", "type", "id", "call_id", "index"}
 _PARTS = _TEXT_PARTS | _CALL_PARTS | _RESULT_PARTS | _THOUGHT_PARTS | {"message", "refusal"}
 
 
@@ -134,7 +135,8 @@ def _message(message: dict[str, Any]) -> str:
     if content is None:
         content = message.get("parts", message.get("value"))
     calls = message.get("tool_calls") or message.get("function_call") or []
-    pieces = [_content(content), plain(message.get("refusal"))]
+    texts = dict.fromkeys([_content(content), plain(message.get("text"))])
+    pieces = [*texts, plain(message.get("refusal"))]
     pieces += map(_call, calls if isinstance(calls, list) else [calls])
     return "\n\n".join(filter(None, pieces))
 
@@ -172,12 +174,17 @@ def _call(call: Any) -> str:
     if isinstance(call, dict) and isinstance(call.get("function"), dict):
         call = call["function"]
     name = call.get("name", call.get("function")) if isinstance(call, dict) else None
-    if not isinstance(name, str):
+    if not isinstance(name, str) or _may_hide_arguments(call):
         return f"[tool call] {plain(call, None)}"
     arguments = next((call[key] for key in _ARGUMENTS if key in call), None)
     if isinstance(arguments, str):
         arguments = embedded(arguments) or arguments
     return f"[tool call] {clean(name)}({plain(arguments, None)})"
+
+
+def _may_hide_arguments(call: dict[str, Any]) -> bool:
+    others = (value for key, value in call.items() if key not in _CALL_LABELS)
+    return call.keys().isdisjoint(_ARGUMENTS) and any(others)
 
 
 def _check_depth(value: Any) -> None:
