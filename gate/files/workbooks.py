@@ -34,10 +34,10 @@ def _best_sheet(sheets: list[Any], known: Collection[str], path: Path) -> tuple[
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
     found = [(s, find_header(_top_rows(s), known)) for s in visible]
     sheet, header = max(found, key=lambda pair: pair[1].fit)
-    alike = [other.title for other, its in found if its.matches == header.matches > 0]
+    alike = [other.title for other, its in found if 2 * its.matches > header.matches]
     if len(alike) > 1:
         raise InputError(
-            f"{path}: the worksheets {' and '.join(alike)} have the same columns; "
+            f"{path}: the worksheets {' and '.join(alike)} have much the same columns; "
             "delete or hide all but one"
         )
     return sheet, header

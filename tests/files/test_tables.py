@@ -89,6 +89,12 @@ def test_faults_name_the_place_and_cause(read, data, cause):
         read(data)
 
 
+def test_one_more_column_does_not_decide_between_worksheets(read):
+    book = workbook(Old=[["id", "output", "tags"]], New=[["id", "output"]], Ids=[["id"]])
+    with pytest.raises(InputError, match="worksheets Old and New have"):
+        read(book, known=("id", "output", "tags"))
+
+
 def test_rows_are_read_only_as_they_are_asked_for(tmp_path):
     (tmp_path / "t").write_text('id,output\n1,a\n2,"never closed')
     rows = read_table(tmp_path / "t", ["id"]).rows
