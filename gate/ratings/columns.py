@@ -52,7 +52,7 @@ class Layout:
 
 def find_layout(columns: Sequence[str], source: Source, needs_rater: bool = True) -> Layout:
     """Without `needs_rater`, the table holds one known answer for each item and question."""
-    where = {folded(name): index for index, name in enumerate(columns) if name.strip()}
+    where = _by_folded_name(columns, source)
     found = {role: [where[n] for n in _NAMES[role].split() if n in where] for role in _NAMES}
     if len(found["value"]) > 1 and "value" not in where:
         found["value"] = []
@@ -100,3 +100,14 @@ def find_layout(columns: Sequence[str], source: Source, needs_rater: bool = True
         kind = "raters" if source.has_rater_columns else "questions"
         source.layout = f"The columns {one_line(', '.join(rest), 120)} were read as {kind}."
     return Layout(roles, rest)
+
+
+def _by_folded_name(columns: Sequence[str], source: Source) -> dict[str, int]:
+    where: dict[str, int] = {}
+    for index, name in enumerate(columns):
+        if name.strip() and (first := where.setdefault(folded(name), index)) != index:
+            raise InputError(
+                f"{source.name}: has both {one_line(columns[first])} and {one_line(name)}, "
+                "which are one name; merge the two columns, or rename one"
+            )
+    return where

@@ -99,6 +99,8 @@ def test_a_workbook_gives_the_same_result(saved):
         (LONG + ",ana,rating,1\n", "r.csv:13: has a value but no item_id"),
         (LONG + "e,ana,,1\n", "r.csv:13: has a value but no question"),
         (HEADER + "a,ana,q,minor\na,ben,q,None\n", "r.csv:3: None could be an answer"),
+        ("item_id,Ana,ana,ben\na,1,2,1\n", "has both Ana and ana"),
+        (json.dumps([RECORDS[0], {"item_id": "z", "Value": 1}]), "has both value and Value"),
         (HEADER, "holds no ratings"),
         ("[]", "holds no ratings"),
         (json.dumps(RECORDS[0]) + "\n{", "r.csv:2: is not valid JSON"),
