@@ -78,6 +78,8 @@ class Submission:
     """Why the backend knows that this cannot count, with the way out."""
     final: bool = False
     """Once stored, nothing replaces it."""
+    is_stray: bool = False
+    """Found where other rounds' work may lie too, so an unknown task is no fault."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,8 @@ class _Intake:
     def take(self, submission: Submission) -> None:
         task = submission.task.strip().lower()
         issued = self.round.issued.get(task)
+        if issued is None and submission.is_stray:
+            return
         claimed = submission.rater or (issued.rater if issued else None)
         rater = self.names.get((claimed or "").casefold())
         try:

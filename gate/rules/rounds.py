@@ -84,11 +84,18 @@ def reuse(round: Round, earlier: Iterable[Round]) -> None:
                 continue
             rating.rater = name or rating.rater
             kept = found.setdefault(voice(rating), rating)
+            if kept.reused_from and _is_stricter(rating, kept):
+                # A replaced round's sheet can be corrected after its ratings were taken over.
+                kept = found[voice(rating)] = rating
             kept.vetted |= rating.vetted and rating.vote == kept.vote
     round.ratings = list(found.values())
     for rating in round.ratings:
         if rating.attempt > round.attempts.get(rating.key, 0):
             round.attempts[rating.key] = rating.attempt
+
+
+def _is_stricter(one: Rating, other: Rating) -> bool:
+    return one.vote is not None and other.vote is not None and one.vote < other.vote
 
 
 def _reusable(source: Round, keys: set[str], probes: set[str]) -> Sequence[Rating]:

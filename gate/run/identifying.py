@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from glob import has_magic
 
+from gate.errors import InputError
 from gate.model import Item, Pool, Round, Summary, Verdict
 from gate.model.items import Progress
 from gate.outputs import load_gold, load_pool, watch_digest
@@ -79,7 +80,7 @@ def as_opened(round: Round, release: Identified) -> Opened:
 def round_without_outputs(project: Project) -> Opened | None:
     """The open round to finish if the outputs file is gone and nothing else has changed."""
     path, origin = project.config.outputs.path, project.origin
-    if has_magic(path) or (project.folder / path).exists():
+    if not _is_missing(project):
         return None
     latest = past.in_lineage(project.store().history(), origin.lineage)[-1:]
     if not latest or latest[0].verdict != Verdict.PENDING:
@@ -92,6 +93,25 @@ def round_without_outputs(project: Project) -> Opened | None:
     return Opened(
         round, [f"{path} is missing, so this is about the outputs as they were at {then}."]
     )
+
+
+def require_same_release(project: Project, round: Round) -> None:
+    """What is on disk can change during a wait, and that is what a deploy would then ship."""
+    if _is_missing(project):
+        is_same = round.watched == _watched(project)
+    else:
+        found = round_of(project, read_release(project))
+        is_same = found is not None and found.round.id == round.id
+    if not is_same:
+        raise InputError(
+            f"{project.path}: the outputs or the files that they depend on changed while the gate "
+            f"waited, so round {round.id} says nothing of them; run the gate again"
+        )
+
+
+def _is_missing(project: Project) -> bool:
+    path = project.config.outputs.path
+    return not has_magic(path) and not (project.folder / path).exists()
 
 
 def _watched(project: Project) -> str:

@@ -24,8 +24,14 @@ def collect_earlier(project: Project, resuming: str | None = None) -> list[str]:
         return []
     round = project.store().find(latest[0].id)
     is_staying = round.id == resuming and round.config.backend == project.config.backend
-    if is_staying or not round.issued or not project.may_read(round):
+    if is_staying or not round.issued:
         return []
+    if not project.may_read(round):
+        unread = (
+            f"Ratings sent to round {round.id}'s earlier backend since its last run have not been "
+            "read. To collect them, run once with that backend."
+        )
+        return [unread] if round.is_open else []
     try:
         Stepper(project, round).collect()
     except GateError as error:

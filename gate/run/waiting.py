@@ -9,6 +9,7 @@ from gate.config.web import WebSettings
 from gate.errors import BackendError
 from gate.model import Round
 from gate.rules.history import in_lineage
+from gate.run.identifying import require_same_release
 from gate.run.notify import notify
 from gate.run.project import Project
 from gate.run.step import Stepper
@@ -60,7 +61,7 @@ def _keep_looking(
 ) -> None:
     project = stepper.project
     stepper.step()
-    notified_again = project.clock()
+    notified_again, has_waited = project.clock(), False
     while True:
         for watcher in watchers:
             watcher(stepper)
@@ -70,9 +71,12 @@ def _keep_looking(
             stepper.notices += [fault for fault in faults if fault not in stepper.notices]
             notified_again = now + OUTAGE
         if is_last:
+            if has_waited and stepper.round.verdict.lets_through:
+                require_same_release(project, stepper.round)
             return
         _sleep_until_news(stepper, min(stepper.round.deadline, until or stepper.round.deadline))
         _step_through_an_outage(stepper, until, tell)
+        has_waited = True
 
 
 def _sleep_until_news(stepper: Stepper, end: datetime) -> None:

@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gate.backends.base import Backend, Surroundings
@@ -51,20 +52,18 @@ class SheetsBackend(Backend[SheetsSettings]):
         return Access(str(self.folder))
 
     def read(self) -> list[Submission]:
-        sheets = self._sheets()
-        issued = {task for sheet in sheets for task in sheet.tasks}
+        # Sheets are also handed back one folder up.
+        strays = [
+            [replace(entry, is_stray=True) for entry in sheet.submissions]
+            for sheet in self._sheets("../*")
+        ]
         submissions: list[Submission] = []
         said: set[tuple[object, ...]] = set()
-        # Sheets are also handed back one folder up, where those of other rounds may lie too.
-        for sheet in sheets + self._sheets("../*"):
+        for entries in [sheet.submissions for sheet in self._sheets()] + strays:
             # A sheet that was saved again in another format is a copy, not a second vote.
-            new = [entry for entry in sheet.submissions if _gist(entry) not in said]
+            new = [entry for entry in entries if _gist(entry) not in said]
             said |= {_gist(entry) for entry in new if not entry.problem}
-            submissions += [
-                entry
-                for entry in new
-                if not entry.place.startswith("../") or entry.task.strip().lower() in issued
-            ]
+            submissions += new
         return submissions
 
     def ensure(self, tasks: Sequence[Task]) -> None:

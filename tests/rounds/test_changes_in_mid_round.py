@@ -1,0 +1,75 @@
+"""Things that people change while a round is open."""
+
+import pytest
+
+from gate.errors import InputError
+from gate.run.opening import open_round
+from gate.run.waiting import wait_for_verdict
+from tests.support.release import outputs, read_rows, write_rows
+
+
+def wait_while(release, change):
+    """The raters pass the round while the run waits, and `change` happens meanwhile."""
+    project = release.project()
+
+    def sleep(seconds):
+        release.fill()
+        change()
+
+    project.sleep = sleep
+    return wait_for_verdict(project, open_round(project).round, None).round
+
+
+def test_a_pass_does_not_stand_for_outputs_written_while_the_run_waited(release):
+    with pytest.raises(InputError, match="changed while"):
+        wait_while(release, lambda: release.write_outputs(outputs(bad=200)))
+    assert release.write_outputs(outputs()).look().verdict == "pass"
+
+
+def test_nor_for_watched_files_edited_while_it_waited(release):
+    prompt = release.folder / "prompt.txt"
+    prompt.write_text("Be kind.")
+    with pytest.raises(InputError, match="changed while"):
+        wait_while(release.configure(watch="*.txt"), lambda: prompt.write_text("Be rude."))
+
+
+def test_outputs_that_are_reordered_or_cleaned_up_meanwhile_keep_the_pass(release):
+    assert wait_while(release, lambda: release.write_outputs(outputs()[::-1])).verdict == "pass"
+    release.write_outputs(outputs(version="!"))
+    remove = (release.folder / "outputs.jsonl").unlink
+    assert wait_while(release, lambda: remove(missing_ok=True)).verdict == "pass"
+
+
+def test_a_pass_corrected_to_a_fail_on_a_replaced_rounds_sheet_counts_as_a_fail(release):
+    release.configure(sample={"regression": "i0"}, raters={"names": ["ana", "ben"]}).look()
+    (anas, bens), names = release.sheets(), {"names": ["ana", "ben"]}
+    release.fill(rater="ana")
+    release.configure(sample={"regression": "i0", "max_items": 300}, raters=names).look()
+    for path in set(release.sheets()) - {anas, bens}:
+        path.unlink()
+    rows = read_rows(anas)
+    next(row for row in rows if row["output"] == "good answer 0")["ok"] = "no"
+    write_rows(anas, rows)
+    release.fill()
+    assert release.look().verdict == "pending"
+
+
+def test_a_sheet_handed_back_one_folder_up_counts_at_the_deadline(release):
+    release.look()
+    release.fill()
+    for sheet in release.sheets():
+        sheet.rename(sheet.parents[1] / sheet.name)
+    assert release.look(days=1).verdict == "pass"
+
+
+def test_another_rounds_sheet_one_folder_up_is_not_reported(release):
+    release.look()
+    write_rows(release.folder / "sheets/ana-1.csv", [{"task": "t0123", "ok": "yes", "note": ""}])
+    assert release.look().set_aside == []
+
+
+def test_leaving_a_server_that_can_no_longer_be_read_says_so(release):
+    project = release.configure(backend={"type": "web", "url": "http://127.0.0.1:9"}).project()
+    project.environment = {"GATE_SERVER_TOKEN": "t" * 40}
+    open_round(project)
+    assert "not been read" in " ".join(release.configure().look().notices)
