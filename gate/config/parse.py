@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from gate.config.document import Document, Path
 from gate.config.root import Config
+from gate.config.values import Blank
 from gate.errors import InputError, did_you_mean
 
 _WANTED = {
@@ -61,6 +62,11 @@ def _cause(error: ErrorDetails, path: Path) -> str:
         return str(context["message"])
     if kind == "missing":
         return "is missing; add it"
+    if kind == "extra_forbidden" and isinstance(value, Blank):
+        return (
+            "is not a setting; if a comma cut it from a value, write a decimal point, "
+            "quote the text or put the list in [brackets]"
+        )
     if kind == "extra_forbidden":
         return f"is not a setting{_nearest_key(path)}"
     if kind in ("too_short", "string_too_short"):

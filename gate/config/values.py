@@ -42,8 +42,10 @@ class Section(BaseModel):
     def _default_the_blanks(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        # A blank pass rule stays, to be refused: its default would let every answer pass.
-        return {k: v for k, v in value.items() if k == "pass" or not isinstance(v, Blank)}
+        # Two blanks stay, to be refused: a pass rule, whose default lets every answer pass, and
+        # an unknown key, which is what YAML makes of the 95 in {min_pass_rate: 0,95}.
+        keys = value if cls.model_config["extra"] == "allow" else cls.model_fields
+        return {k: v for k, v in value.items() if k not in keys or not isinstance(v, Blank)}
 
 
 def fault(message: str, *at: str | int) -> PydanticCustomError:

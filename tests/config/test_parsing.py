@@ -70,6 +70,17 @@ def test_only_null_turns_a_check_off_and_a_blank_does_not():
     assert "is empty" in message(question="{id: ok, ask: Good, pass: }")
 
 
+@pytest.mark.parametrize(
+    ("extra", "rest"),
+    [
+        ("thresholds: {min_pass_rate: 0,95}", "thresholds.95"),
+        ("sample: {regression: {tag: refunds, safety}}", "sample.regression.safety"),
+    ],
+)
+def test_what_follows_a_comma_in_braces_is_not_dropped(extra, rest):
+    assert message(extra).startswith(f"gate.yml:6: {rest} is not a setting; if a comma")
+
+
 def test_anchors_and_merges_work():
     questions = parse(
         question="&q {id: a, ask: A, pass: yes}\n    - {<<: *q, id: b}"
