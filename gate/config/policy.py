@@ -5,7 +5,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gate.config.values import Duration, Section, Share, Word, Words, fault, is_name, repeated
+from gate.config.values import (
+    Duration,
+    Floor,
+    Section,
+    Share,
+    Word,
+    Words,
+    fault,
+    is_name,
+    repeated,
+)
 
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(gt=0)]
@@ -83,17 +93,17 @@ class MeanScores(Section):
 
 
 class Thresholds(Section):
-    min_pass_rate: Share = 0.85
+    min_pass_rate: Floor = 0.85
     """The floor: a release below it passes at most `1 - confidence` of the time."""
     target_pass_rate: Share | None = None
     """A release this good passes 9 times in 10. The default is halfway from the floor to 1."""
-    min_win_rate: Share = 0.4
+    min_win_rate: Floor = 0.4
     """The floor for wins plus half the ties in a comparison. 0.5 asks for "better"."""
     target_win_rate: Share | None = None
     """The target in a comparison. The default is 10 points above its floor."""
     confidence: Share | None = 0.95
     """null judges a fixed slice by its observed rate, with no guarantee."""
-    min_agreement: Share | None = 0.7
+    min_agreement: Floor | None = 0.7
     """How well raters must agree; null turns the check off."""
     agreement_metric: Literal["alpha", "ac1", "fleiss", "cohen", "percent"] = "alpha"
     """Krippendorff's alpha, Gwet's AC1, Fleiss' or Cohen's kappa, or raw agreement."""
@@ -126,7 +136,7 @@ class Quality(Section):
     """A file of items with known answers."""
     gold_rate: Annotated[Share, Field(le=0.5)] = 0.1
     """Gold items for each task."""
-    min_gold_accuracy: Share = 0.8
+    min_gold_accuracy: Floor = 0.8
     """A rater who is shown to be below this is set aside."""
     too_fast: Duration = timedelta(seconds=10)
     """Quicker ratings are flagged, never discarded."""

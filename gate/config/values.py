@@ -110,6 +110,13 @@ def _share(value: Any) -> float:
     return share
 
 
+def _not_both_forms(value: Any) -> Any:
+    """Taken at its word, a floor of 0.85% would let anything pass."""
+    if str(value).strip().endswith("%") and 0 < _share(value) < 0.01:
+        raise fault(f"is {value}; write a share such as 0.85 or 85%")
+    return value
+
+
 def _variable(name: str) -> str:
     # The value is not repeated in the message, since it may be the secret itself.
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
@@ -145,6 +152,7 @@ Share = Annotated[
         {"type": ["number", "string"], "minimum": 0, "maximum": 1, "pattern": r"^[\d.]+ ?%$"}
     ),
 ]
+Floor = Annotated[Share, BeforeValidator(_not_both_forms)]
 Duration = Annotated[
     timedelta,
     BeforeValidator(_duration),

@@ -63,6 +63,11 @@ def test_a_percentage_is_a_share():
     assert parse("thresholds: {min_pass_rate: 85%}").floor == 0.85
 
 
+@pytest.mark.parametrize("key", ["min_pass_rate", "min_win_rate", "min_agreement"])
+def test_a_share_with_a_stray_percent_sign_is_no_floor(key):
+    assert "is 0.85%; write a share such as 0.85 or 85%" in message(f"thresholds: {{{key}: 0.85%}}")
+
+
 def test_only_null_turns_a_check_off_and_a_blank_does_not():
     assert parse("thresholds:\n  min_agreement: null").thresholds.min_agreement is None
     blank = parse("sample:\nthresholds:\n  min_agreement:\n  confidence:\n").thresholds
