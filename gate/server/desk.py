@@ -112,8 +112,11 @@ class Desk:
             seconds=RELOAD_SECONDS if is_leaving else LEASE_SECONDS,
         )
 
-    def save(self, answer: Answer) -> bool:
-        """Returns False if an earlier answer stands. A first one is kept however late it is."""
+    def save(self, answer: Answer, is_first: bool) -> bool:
+        """Returns False if an earlier answer stands. A first one is kept however late it is.
+
+        `is_first` says that the page knew of no earlier answer, so this is not meant as a change.
+        """
         task = answer.task
         if not self._run(f"UPDATE leases SET until = 0 WHERE {_MINE}", task=task):
             raise NotFound("That task was not given to you. Open your link again.")
@@ -122,7 +125,7 @@ class Desk:
         earlier = self._sql.execute(
             f"SELECT answer, is_locked FROM answers WHERE {_MINE}", self._values | {"task": task}
         ).fetchone()
-        if earlier and (earlier[0] == text or earlier[1] or not self.is_open):
+        if earlier and (earlier[0] == text or is_first or earlier[1] or not self.is_open):
             return bool(earlier[0] == text)
         self._run(
             """INSERT INTO answers (round, task, rater, answer, vote, at)

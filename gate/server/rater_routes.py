@@ -81,9 +81,11 @@ def rater_routes(database: Database, presence: Presence) -> Blueprint:
 
     @routes.post("/rounds/<round>/answer")
     def save(round: str) -> Json:
-        answer = body(Answer, MAX_BODY_BYTES)
+        answer, is_first = body(Answer, MAX_BODY_BYTES), "first" in request.args
         with desk_in(round) as desk:
-            is_saved, view = desk.save(answer), desk.take_next()
+            is_saved, view = desk.save(answer, is_first), desk.take_next()
+        if is_first and not is_saved:
+            return shown(view) | {"wasAnswered": True}
         notice = "" if is_saved else "It is too late to change that answer; your first one stands."
         return shown(view) | {"notice": notice}
 

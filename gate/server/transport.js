@@ -23,9 +23,10 @@ async function call(method, path, body) {
 /** An answer stays in the browser until the server has it, or has said that it never will. */
 async function deliver(unsent) {
   const key = `unsent:${rater}:${unsent.answer.task}`;
+  const { isFirst, ...answer } = unsent.answer;
   Gate.storage.set(key, unsent);
   try {
-    const view = await call("POST", `rounds/${unsent.round}/answer`, unsent.answer);
+    const view = await call("POST", `rounds/${unsent.round}/answer${isFirst ? "?first" : ""}`, answer);
     Gate.storage.set(key, null);
     return view;
   } catch (error) {

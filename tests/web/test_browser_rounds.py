@@ -56,6 +56,38 @@ def test_a_stale_second_tab_does_not_replace_an_answer(host, tabs):
     assert [sent.answers for sent in backend.read()] == [{"ok": "no"}]
 
 
+def test_a_first_answer_is_kept_whatever_another_tab_has_saved(host, tabs):
+    backend = host.open([a_task(1), a_task(2)])
+    link = host.rater("ana").link
+    first = tabs(link).begin()
+    first.press("y")
+    assert first.outputs == ["Output 2"]
+    second = Tab(first.page.context.new_page())
+    second.page.goto(link)
+    second.press("u", "n")
+    assert second.outputs == ["Output 2"]
+    first.press("n")
+    first.page.locator(READY).wait_for()
+    assert [sent.answers for sent in backend.read()] == [{"ok": "no"}] * 2
+
+
+def test_an_old_unsent_answer_does_not_replace_one_from_another_device(host, tabs):
+    backend = host.open([a_task(1)])
+    link = host.rater("ana").link
+    phone = tabs(link).begin()
+    phone.page.context.set_offline(True)
+    phone.press("y")
+    phone.page.get_by_text("No connection").wait_for()
+    phone.page.goto("about:blank")
+    laptop = tabs(link).begin()
+    laptop.press("n")
+    laptop.wait_for("waiting")
+    phone.page.context.set_offline(False)
+    phone.page.goto(link)
+    phone.wait_for("waiting")
+    assert [sent.answers for sent in backend.read()] == [{"ok": "no"}]
+
+
 def test_an_unsent_answer_arrives_when_the_link_is_next_opened(host, tabs):
     backend = host.open([a_task(1)])
     link = host.rater("ana").link

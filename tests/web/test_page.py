@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from gate.model import Card, Turn
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, Tab
 from tests.web.hosts import YES_NO
 from tests.web.offline import write_page
 
@@ -97,6 +97,22 @@ def test_a_reload_keeps_answers_and_a_half_answered_item(page):
     tab.press("2")
     assert answers(tab) == [{"ok": "yes", "helpful": "5"}, {"ok": "no", "helpful": "2"}]
     assert sent(tab)[1]["note"] == "Halfway"
+
+
+def test_a_second_tab_neither_drops_nor_replaces_a_first_answer(page):
+    first = page(["one", "two", "three"]).begin()
+    first.press("y")
+    assert first.outputs == ["two"]
+    second = Tab(first.page.context.new_page())
+    second.page.goto(first.page.url)
+    second.press("u", "n")
+    assert second.outputs == ["two"]
+    first.press("n")
+    assert first.outputs == ["three"]
+    second.press("y")
+    second.page.get_by_text("in another tab").wait_for()
+    second.press("n")
+    assert answers(second) == [{"ok": "no"}] * 3
 
 
 def test_time_counts_only_while_the_tab_is_visible(page):

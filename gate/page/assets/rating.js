@@ -61,7 +61,9 @@ class Sitting {
   async save(answer) {
     this.view = await persist(this.shell, () => this.transport.save(answer), "Your answer is kept here. ");
     storage.set(this.draftKey(answer.task), null);
-    this.shell.tell(this.view.notice);
+    this.shell.tell(this.view.wasAnswered
+      ? "You answered that item in another tab or on another device, and that answer stands."
+      : this.view.notice);
   }
 
   async proceed() {
@@ -90,16 +92,10 @@ class Sitting {
   }
 
   async rate(task, earlier) {
-    const savedBefore = storage.get(`saved:${this.key}`);
     const { answer, step } = await askAbout(this, task, earlier);
     this.shell.isBusy = true;
     if (step) return step;
-    if (!earlier && storage.get(`saved:${this.key}`) !== savedBefore) {
-      this.shell.tell("You answered that item in another tab, and that answer stands.");
-      return () => this.resume();
-    }
-    storage.set(`saved:${this.key}`, `${task.id}:${Date.now()}`);
-    await Promise.all([this.save(answer), sleep(ANSWER_SHOWN_MS)]);
+    await Promise.all([this.save({ ...answer, isFirst: !earlier }), sleep(ANSWER_SHOWN_MS)]);
     if (!earlier) this.stint.add(answer.seconds);
     return () => this.proceed();
   }

@@ -6,7 +6,8 @@
 //                          `leftIs`, such as "about", stands before a count that is not exact.
 //                          Without a task, state is "done", "closed" or "waiting", which asks again.
 //   async save(answer)  -> the next view. An answer is {task, answers, note, skipped, unclear,
-//                          seconds}, and replaces any earlier one to its task. It may come twice.
+//                          seconds, isFirst}, and may come twice. It replaces any earlier one to its
+//                          task, unless `isFirst`: then that one stands, and the view says `wasAnswered`.
 //   async previous(id)  -> {task, answer} for the answer before that task's (the last, for null),
 //                          or null.
 //   async isOpen(id)       Optional: asked while that task is on the screen; false ends the item.

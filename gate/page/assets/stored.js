@@ -12,9 +12,10 @@ function storedTasks(key, tasks) {
   return {
     answers,
     next,
-    async save(answer) {
+    async save({ isFirst, ...answer }) {
       const all = read();
       const index = all.findIndex((other) => other.task === answer.task);
+      if (isFirst && index >= 0) return { ...(await next()), wasAnswered: true };
       all[index < 0 ? all.length : index] = answer;
       const notice = storage.set(`answers:${key}`, all)
         ? "" : "This browser will not store your answers. Hand them in before you close the tab.";
