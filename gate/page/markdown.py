@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from string import punctuation
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ MAX_RENDERED = 200_000
 MAX_NESTING = 20
 """Text that is longer, or nested more deeply, is shown as it is."""
 _DATA = re.compile(r'\s*([{<]|\[\s*[{"\[])')
+_MARKUP = re.compile(rf"[\s{re.escape(punctuation)}]+")
 
 Node = str | list[Any]
 """Text, or [tag, attributes, *children]."""
@@ -27,7 +29,7 @@ def text_data(text: str) -> dict[str, Any]:
         return {"raw": text}
     tree = _tree(tokens)
     is_plain = tree == [["p", {}, text]]
-    hides_something = _letters(_words(tree)) < _letters([text])
+    hides_something = _signs(_words(tree)) < _signs([text])
     return {"raw": text} if is_plain or hides_something else {"raw": text, "tree": tree}
 
 
@@ -93,5 +95,6 @@ def _words(nodes: Iterable[Node]) -> Iterator[str]:
             yield from _words(node[2:])
 
 
-def _letters(texts: Iterable[str]) -> int:
-    return sum(map(str.isalpha, "".join(texts)))
+def _signs(texts: Iterable[str]) -> int:
+    """How many characters cannot be markup, which is all spaces and ASCII punctuation."""
+    return len(_MARKUP.sub("", "".join(texts)))

@@ -31,6 +31,8 @@ def test_markdown_becomes_a_tree():
         "[note]: https://example.com",
         '{"a": "*b*"}',
         "| a |\n|---|\n| b | dropped |",
+        "| a |\n|---|\n| refund | $500 |",
+        "| a |\n|---|\n| safe | ❌ |",
         ">" * 200 + " deep",
     ],
 )
