@@ -1,5 +1,7 @@
 """From a backend's settings to its class, built in or installed as a plug-in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +21,7 @@ _BUILT_IN = {
     "github": "gate.backends.github:GitHubBackend",
     "label_studio": "gate.backends.label_studio:LabelStudioBackend",
 }
+_CALLS = ("__init__", "open", "read", "has_news", "acknowledge", "ensure", "close")
 
 
 def backend_class(settings: BackendSettings) -> type[Backend[Any]]:
@@ -75,4 +78,19 @@ def _load(entry: "EntryPoint") -> type[Backend[Any]]:
         lacking.append("pace")
     if lacking:
         raise BackendError(f"{plugin} does not define {', '.join(lacking)}; fix it")
-    return loaded
+    return _without_exits(loaded, plugin)
+
+
+def _without_exits(backend: type[Backend[Any]], plugin: str) -> type[Backend[Any]]:
+    """A bare `sys.exit()` in a plug-in, or in a library that it calls, would read as a pass."""
+
+    @contextmanager
+    def guard() -> Iterator[None]:
+        try:
+            yield
+        except SystemExit as error:
+            raise BackendError(f"{plugin} tried to exit: {error!r}; fix it") from error
+
+    calls = {name: guard()(getattr(backend, name)) for name in _CALLS}
+    calls["validate"] = staticmethod(guard()(backend.validate))
+    return type(backend.__name__, (backend,), calls)

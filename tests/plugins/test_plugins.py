@@ -108,6 +108,16 @@ def test_a_broken_plugin_exits_5(release, monkeypatch, package, source, message)
     assert message in result.stderr
 
 
+@pytest.mark.parametrize("call", ["validate", "__init__", "open", "read", "acknowledge", "ensure"])
+@pytest.mark.usefixtures("installed")
+def test_a_plugin_that_exits_in_a_call_does_not_pass_the_release(release, monkeypatch, call):
+    monkeypatch.setattr(f"gate_json_files.JsonFiles.{call}", lambda *_: sys.exit())
+    release.configure(backend={"type": "json_files", "path": "tasks"})
+    result = release.gate("run", "--wait", "0")
+    assert result.code == 5
+    assert "the plug-in json_files (gate_json_files:JsonFiles) tried to exit" in result.stderr
+
+
 def test_two_plugins_with_one_name_are_refused(release, monkeypatch):
     offer(release.folder, "first", "mine", "")
     offer(release.folder, "second", "mine", "")
