@@ -23,6 +23,8 @@ _DURATION_PART = re.compile(
     r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
 )
 _LONGEST_DURATION = timedelta(days=365)
+_ADD_A_CHECK = ("pass", "pass_mark", "min_mean_score", "tag", "file", "gold")
+"""Their default is no check at all, which a blank must not choose."""
 
 
 class Blank(str):
@@ -42,9 +44,11 @@ class Section(BaseModel):
     def _default_the_blanks(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        # Two blanks stay, to be refused: a pass rule, whose default lets every answer pass, and
-        # an unknown key, which is what YAML makes of the 95 in {min_pass_rate: 0,95}.
+        # An unknown blank stays, to be refused: YAML makes one of the 95 in {min_pass_rate: 0,95}.
         keys = value if cls.model_config["extra"] == "allow" else cls.model_fields
+        for key in _ADD_A_CHECK:
+            if isinstance(value.get(key), Blank):
+                raise fault("is empty; write a value, in quotes if it starts with #", key)
         return {k: v for k, v in value.items() if k not in keys or not isinstance(v, Blank)}
 
 

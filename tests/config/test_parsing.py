@@ -68,6 +68,21 @@ def test_a_share_with_a_stray_percent_sign_is_no_floor(key):
     assert "is 0.85%; write a share such as 0.85 or 85%" in message(f"thresholds: {{{key}: 0.85%}}")
 
 
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "sample:\n  regression:\n    tag: #regression",
+        "sample:\n  edge_cases:\n    file:",
+        "  pass_mark:",
+        "quality:\n  gold:",
+        "thresholds:\n  min_mean_score:",
+    ],
+)
+def test_a_check_that_is_named_but_left_blank_is_not_silently_dropped(extra):
+    with pytest.raises(InputError, match="is empty"):
+        parse_config(HEAD + RUBRIC + extra)
+
+
 def test_only_null_turns_a_check_off_and_a_blank_does_not():
     assert parse("thresholds:\n  min_agreement: null").thresholds.min_agreement is None
     blank = parse("sample:\nthresholds:\n  min_agreement:\n  confidence:\n").thresholds
