@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from gate.backends.web.database import LOCAL_DATABASE, Database
 from gate.config.web import LOOPBACK, WebSettings
+from gate.model import Round
 from gate.run.project import Project
 from gate.run.step import Stepper
 from gate.server.hosting import AlreadyServed, Server, is_served
@@ -14,7 +15,7 @@ from gate.server.links import Links
 PAGE_POLL_SECONDS = 3
 """A page with an item on it calls the server at least this often."""
 NOT_SERVED = (
-    "The rating page is not up, because it runs only while `gate run` waits. Run `gate run` "
+    "The rating page is not up, because it runs only while `{command}` waits. Run `{command}` "
     "without --wait to serve it and get the raters' links. To keep it up between runs, leave "
     "`gate serve` running in the config's folder."
 )
@@ -43,10 +44,11 @@ class LocalServer:
             self._invited_to = address
             self._invite(stepper.round.raters, address)
 
-    def wind_down(self, is_over: bool) -> list[str]:
+    def wind_down(self, round: Round) -> list[str]:
         """Stays up until each open page has heard that the round is over. Returns notices."""
-        if not is_over:
-            return [NOT_SERVED] if self._server or not is_served(self._database) else []
+        if not round.is_over:
+            notice = NOT_SERVED.format(command="gate pilot" if round.is_pilot else "gate run")
+            return [notice] if self._server or not is_served(self._database) else []
         until = time.monotonic() + PAGE_POLL_SECONDS + 1
         while self._server and time.monotonic() < until:
             is_awaited = self._server.presence.anyone_within(PAGE_POLL_SECONDS)

@@ -52,7 +52,7 @@ def wait_for_verdict(
             server.keep_up()
             watchers = [server.watch, *watchers]
         _keep_looking(stepper, until, watchers, tell)
-        stepper.notices += server.wind_down(stepper.is_over)
+        stepper.notices += server.wind_down(stepper.round)
     return stepper
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.improve.helpers import pilot
 from tests.web.hosts import Process, Rater
 
 
@@ -17,3 +18,8 @@ def test_a_waiting_pilot_serves_the_rating_page_until_all_have_rated(release):
         code, printed = process.finish()
     assert (code, len(json.loads(printed)["disagreements"])) == (0, 4)
     assert release.gate("status").code == 2
+
+
+def test_one_look_at_a_pilot_does_not_advise_opening_a_round(release):
+    notice = pilot(release.configure(backend="web")).json["notices"][0]
+    assert "Run `gate pilot` without --wait" in notice and "gate run" not in notice

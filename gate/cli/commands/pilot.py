@@ -43,9 +43,7 @@ def command(
     with waiting_for_raters() as watcher:
         watchers = [] if wait == timedelta(0) else [watcher]
         stepper = wait_for_verdict(pilots, opened.round, wait, watchers, say)
-    # The steps are shared with `gate run`, and their advice must not open a release's round.
-    notices = [notice.replace("`gate run`", "`gate pilot`") for notice in stepper.notices]
-    report = pilot_report(pilots, stepper.round, opened.notices + notices)
+    report = pilot_report(pilots, stepper.round, opened.notices + stepper.notices)
     if wants_json:
         print_json(asdict(report))
     else:
