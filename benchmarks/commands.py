@@ -84,7 +84,8 @@ def timings(folder: Path) -> Iterator[tuple[str, float]]:
         == 3
     ):
         fill(folder)
-    yield from map(timed, ("report --html", "judge", "raters", "export -o round.csv"))
+    yield from map(timed, ("report --html", "judge", "raters"))
+    yield timed("export -o round.csv", 1)
     yield timed("promote", 1)
     yield timed("pilot --wait 0", 1)
     yield from (timed(f"{name} ratings.csv") for name in ("agreement", "consensus", "rehearse"))

@@ -79,5 +79,7 @@ if __name__ == "__main__":
     # A child's peak memory starts at its parent's, so the rounds are built elsewhere.
     with ProcessPoolExecutor(1) as builder:
         builder.submit(build, folder, int(sys.argv[2]) if sys.argv[2:] else 1000).result()
+    for name in ("one.csv", "all.csv"):
+        (folder / name).unlink(missing_ok=True)
     for command in COMMANDS:
         print(measure(folder, command))

@@ -113,3 +113,13 @@ def test_bad_usage_is_explained(release):
     assert "no round yet" in release.gate("export").stderr
     assert "add --format" in release.gate("export", "-o", release.folder / "r.xlsx").stderr
     assert "keep one" in release.gate("export", "--all", "--round", "x").stderr
+
+
+def test_a_file_of_ratings_is_never_overwritten(release):
+    release.look()
+    release.fill()
+    sheet = release.sheets("ana")[0]
+    before = sheet.read_bytes()
+    result = release.gate("export", "-o", sheet)
+    assert (result.code, "exists already" in result.stderr) == (2, True)
+    assert sheet.read_bytes() == before
