@@ -16,7 +16,7 @@ from gate.report.escape import one_line
 from gate.report.html.charts import evidence_of, trend_of
 from gate.report.model import Report, SliceLine
 from gate.report.templating import render
-from gate.report.wording import counted, percent
+from gate.report.wording import counted, percent, readable_time
 from gate.rules.analysis.rater_records import Worked, rater_lines
 from gate.stats.agreement.summary import Agreement
 
@@ -54,6 +54,7 @@ def as_html(
         trend=trend_of(round, history),
         phrases=phrases,
         percent=percent,
+        readable_time=readable_time,
     )
 
 
