@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
@@ -36,7 +37,7 @@ def reading_outputs() -> Iterator[items.Progress]:
 
 
 @contextmanager
-def waiting_for_raters() -> Iterator[Watcher]:
+def waiting_for_raters(wait: timedelta | None) -> Iterator[list[Watcher]]:
     told: set[str] = set()
     issued_before: int | None = None
 
@@ -68,4 +69,4 @@ def waiting_for_raters() -> Iterator[Watcher]:
 
     with _bar() as bar:
         task = bar.add_task("Looking at the round")
-        yield watch
+        yield [] if wait == timedelta(0) else [watch]

@@ -40,8 +40,7 @@ def command(
     pilots = for_pilots(Project.load(config_path))
     with reading_outputs() as progress:
         opened = cut_short(pilots) if finish else open_pilot(pilots, count, progress)
-    with waiting_for_raters() as watcher:
-        watchers = [] if wait == timedelta(0) else [watcher]
+    with waiting_for_raters(wait) as watchers:
         stepper = wait_for_verdict(pilots, opened.round, wait, watchers, say)
     report = pilot_report(pilots, stepper.round, opened.notices + stepper.notices)
     if wants_json:

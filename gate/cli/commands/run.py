@@ -29,8 +29,7 @@ def command(config_path: Path, wait: timedelta | None, reason: str, wants_json: 
     remove_saved_report(project.state_folder)
     with reading_outputs() as progress:
         opened = open_round(project, progress, reason)
-    with waiting_for_raters() as watcher:
-        watchers = [] if wait == timedelta(0) else [watcher]
+    with waiting_for_raters(wait) as watchers:
         stepper = wait_for_verdict(project, opened.round, wait, watchers, say)
     report = report_on(project, stepper.round, opened.notices + stepper.notices)
     save_report(report, project.state_folder)
