@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
 from gate.model import Item, Settlement
 from gate.rules.panel import Panel
@@ -63,6 +64,8 @@ class _Votes:
     def settle(self, planned: int) -> tuple[Settlement, list[Need]]:
         if planned == 1 and sum(bool(self.panel.ratings[i].reused_from) for i in self.first) > 1:
             planned = 2
+        if len(self.first) > planned:
+            planned = self._with_objectors(planned)
         first = tuple(self.first[:planned])
         votes = self._votes(first)
         low, high = bounds(votes, planned)
@@ -84,6 +87,12 @@ class _Votes:
             return result, []
         result.waiting = bool(needs) or self.has_hold
         return result, needs
+
+    def _with_objectors(self, planned: int) -> int:
+        """A pilot asks everyone, and its first raters must not pass what the rest failed."""
+        votes = self._votes([i for i in self.first if self.panel.ratings[i].reused_from])
+        deciding = votes[: planned if planned % 2 else planned + 1]
+        return len(votes) if votes and median_low(votes) < median_low(deciding) else planned
 
     def _ask(self, wanted: int) -> tuple[list[Need], bool]:
         """Who is asked next, and whether there is nobody or all of them are overdue."""

@@ -191,3 +191,16 @@ def test_running_out_of_items_or_raters_is_explained(release):
     assert "generate more" in pilot(release).stderr
     release.configure(raters={"names": ["ana"], "per_item": 1}, thresholds={"min_agreement": None})
     assert "needs two" in pilot(release).stderr
+
+
+@pytest.mark.parametrize(("first", "rest"), [("yes", "no"), ("no", "yes")])
+def test_a_pilots_later_votes_can_fail_an_item_in_a_round_but_not_pass_it(release, first, rest):
+    names = ["ana", "ben", "cy", "dee", "eli"]
+    release.write_outputs(outputs(20)).configure(raters={"names": names})
+    pilot(release)
+    for name in names[:2]:
+        release.fill(lambda rater, row: first, name)
+    pilot(release)
+    release.fill(lambda rater, row: rest)
+    pilot(release)
+    assert release.finish().verdict == "fail"
