@@ -18,7 +18,8 @@ INTRODUCTION = """# Config reference
 
 Paths are relative to the config file. A share is written `0.85` or `85%`, and a duration `90s`,
 `20m`, `24h` or `2d`. Values stay as typed, so `007`, `no` and `1.0` need no quotes. A blank key
-keeps its default; only `null` turns a check off. Secrets are named by environment variable.
+keeps its default, or is refused if that would drop a check; only `null` turns one off.
+Secrets are named by environment variable.
 
 For completion in an editor, run `gate schema > gate.schema.json` and start the config with
 `# yaml-language-server: $schema=gate.schema.json`.

@@ -89,7 +89,7 @@ class WebBackend(Backend[WebSettings]):
 
 def require_server_libraries() -> None:
     if not (find_spec("flask") and find_spec("waitress")):
-        raise InputError("the rating server is not installed; pip install 'human-eval-gate[serve]'")
+        raise InputError("the rating server is not installed; pip install flask waitress")
 
 
 def _uploads(cards: dict[str, Card]) -> Iterator[Cards]:
