@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gate.config import Config
 from gate.errors import InputError
 from gate.model.items import KEY_BYTES, Item, Pool, Progress
+from gate.outputs.formats import OPENAI_BATCH
 from gate.outputs.judge import Scores
 from gate.outputs.keys import digests, encoded
 from gate.outputs.release import Release
@@ -35,6 +36,13 @@ def pool_of(
     release: Release, config: Config, folder: Path, progress: Progress | None = None
 ) -> Pool:
     reader = release.reader
+    records = reader.records
+    if records.format is OPENAI_BATCH and not records.requests and config.outputs.fields.input:
+        raise InputError(
+            f"{release.name}: has no request file, so requests that failed would not count; put "
+            "it beside the outputs, or name it as outputs.requests. If there is none, have "
+            "outputs.path match any error file too, and set outputs.fields.input: null"
+        )
     regression, edge_cases = selectors = _selectors(release, config, folder)
     by_tag = [selector for selector in selectors if selector.tags]
     scores = Scores() if config.outputs.fields.judge else None
