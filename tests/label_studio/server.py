@@ -34,6 +34,8 @@ class Server:
             "FRONTEND_SENTRY_DSN": "",
             "LATEST_VERSION_CHECK": "false",
             "FEATURE_FLAGS_OFFLINE": "true",
+            # A generated key that starts with $ is misread on a restart, which voids every token.
+            "SECRET_KEY": "a-signing-key-that-is-only-for-these-tests",
             "LABEL_STUDIO_USERNAME": ADMIN,
             "LABEL_STUDIO_PASSWORD": PASSWORD,
             "LABEL_STUDIO_USER_TOKEN": LEGACY_TOKEN,
